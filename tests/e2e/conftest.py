@@ -1,0 +1,78 @@
+"""Fixtures for tests that run real daemons. `--peer hadoop` runs them on Hadoop instead."""
+
+import contextlib
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness import Cluster, Peer, Workspace
+from harness.gate import Gate
+
+_STARTED = pytest.StashKey[list[Workspace]]()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--peer",
+        type=Peer,
+        choices=list(Peer),
+        default=Peer.HEDDLE,
+        help="whose daemons to run (default: heddle)",
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.failed and report.when != "teardown":
+        shared = [value for value in item.funcargs.values() if isinstance(value, Workspace)]
+        for workspace in shared + item.stash.get(_STARTED, []):
+            report.sections.append((f"Logs in {workspace.root}", workspace.log_tails()))
+    return report
+
+
+@pytest.fixture(scope="session")
+def peer(request):
+    return request.config.getoption("--peer")
+
+
+@pytest.fixture(scope="module")
+def cluster(peer):
+    """Two nodes with default settings, shared by the tests of one file."""
+    with Cluster(peer) as shared:
+        yield shared
+
+
+@pytest.fixture
+def start_cluster(request, peer):
+    """Starts a cluster for this test alone. Takes Cluster's keyword arguments."""
+    started = request.node.stash[_STARTED] = []
+    with contextlib.ExitStack() as clusters:
+
+        def start(**options):
+            started.append(clusters.enter_context(Cluster(peer, **options)))
+            return started[-1]
+
+        yield start
+
+
+@pytest.fixture
+def workspace():
+    """A place to run commands that need no cluster, or that start their own."""
+    with Workspace() as own:
+        yield own
+
+
+@pytest.fixture
+def folder(cluster):
+    """An empty folder for one test's files, removed with the shared cluster."""
+    return Path(tempfile.mkdtemp(prefix="test-", dir=cluster.root))
+
+
+@pytest.fixture
+def gate(folder):
+    closed = Gate(folder)
+    yield closed
+    # A failed test must not leave its job holding the shared cluster.
+    closed.open()

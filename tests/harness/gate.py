@@ -1,0 +1,24 @@
+"""Holds a job's tasks at a known point, so that a test can act while they run."""
+
+import tempfile
+from pathlib import Path
+
+from harness.process import Process
+
+
+class Gate:
+    """A folder. A task writes a file named for its container there, then waits for `open`."""
+
+    def __init__(self, parent: Path) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="gate-", dir=parent))
+
+    def arrivals(self) -> list[str]:
+        """The ids of the containers that have reached the gate, in order."""
+        return sorted(path.name for path in self.folder.glob("container_*"))
+
+    def wait_for(self, count: int, job: Process) -> list[str]:
+        job.wait_until(lambda: len(self.arrivals()) >= count, f"{count} containers at the gate")
+        return self.arrivals()
+
+    def open(self) -> None:
+        (self.folder / "open").touch()

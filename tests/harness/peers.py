@@ -1,0 +1,34 @@
+"""The two implementations of YARN that a cluster can run."""
+
+import enum
+
+from harness.daemons import Daemon, HadoopDaemon, HeddleDaemon
+from harness.site_files import Settings
+
+_HADOOP_SETTINGS: Settings = {
+    # By default Hadoop grants one container per node per second.
+    "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 100,
+    "yarn.scheduler.fair.assignmultiple": "true",
+    "yarn.scheduler.fair.dynamic.max.assign": "false",
+    # By default it kills a JVM for its address space, and shuns a disk that is 90% full.
+    "yarn.nodemanager.vmem-check-enabled": "false",
+    "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
+    # By default it ignores the size of its nodes for its first ten seconds.
+    "yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms": 0,
+    # This folder would be in /tmp.
+    "yarn.node-attribute.fs-store.root-dir": "file://${hadoop.tmp.dir}/node-attributes",
+}
+
+
+class Peer(enum.StrEnum):
+    HEDDLE = "heddle"
+    HADOOP = "hadoop"
+
+    @property
+    def daemon(self) -> type[Daemon]:
+        return HadoopDaemon if self is Peer.HADOOP else HeddleDaemon
+
+    @property
+    def settings(self) -> Settings:
+        """The tuning that this peer needs. Heddle is tested with none."""
+        return _HADOOP_SETTINGS if self is Peer.HADOOP else {}

@@ -1,0 +1,89 @@
+"""The settings of a test cluster, and the Hadoop configuration folder that holds them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from harness.workspace import Workspace
+
+Settings = Mapping[str, str | int | Path]
+
+_PREFIXES = {
+    "core-site.xml": ("fs.", "hadoop.", "io.", "ipc.", "net."),
+    "mapred-site.xml": ("mapreduce.", "yarn.app.mapreduce."),
+    "yarn-site.xml": ("",),
+}
+
+
+def log4j(level: str) -> str:
+    """Logging for Hadoop's Java. The two named loggers say when a daemon is ready."""
+    return f"""\
+log4j.rootLogger={level},console
+log4j.logger.org.apache.hadoop.yarn.server.nodemanager.NodeStatusUpdaterImpl=INFO
+log4j.logger.org.apache.hadoop.yarn.server.resourcemanager.ResourceManager=INFO
+log4j.appender.console=org.apache.log4j.ConsoleAppender
+log4j.appender.console.target=System.err
+log4j.appender.console.layout=org.apache.log4j.PatternLayout
+log4j.appender.console.layout.ConversionPattern=%d{{ABSOLUTE}} %p %c{{1}}: %m%n
+"""
+
+
+def _address(workspace: Workspace) -> str:
+    return f"localhost:{workspace.free_port()}"
+
+
+def cluster_settings(workspace: Workspace) -> Settings:
+    """What daemons and clients share."""
+    services = ("", "admin.", "resource-tracker.", "scheduler.", "webapp.")
+    inherited = sorted(workspace.environment.keys() - {"HOME", "SPARK_HOME"})
+    return {
+        **{f"yarn.resourcemanager.{service}address": _address(workspace) for service in services},
+        "hadoop.tmp.dir": workspace.root / "state",
+        "yarn.resourcemanager.hostname": "localhost",
+        "yarn.resourcemanager.scheduler.class": (
+            "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler"
+        ),
+        # Hadoop would refuse the user `root`, whose own queue is the root queue.
+        "yarn.scheduler.fair.user-as-default-queue": "false",
+        "yarn.nodemanager.aux-services": "mapreduce_shuffle",
+        "yarn.nodemanager.env-whitelist": ",".join(inherited),
+        "yarn.nodemanager.resource.cpu-vcores": 8,
+        "yarn.nodemanager.resource.memory-mb": 4096,
+        "mapreduce.framework.name": "yarn",
+        "yarn.app.mapreduce.am.staging-dir": workspace.root / "staging",
+        "yarn.app.mapreduce.am.resource.mb": 1024,
+        "yarn.app.mapreduce.am.command-opts": "-Xmx512m",
+        # MapReduce's own pauses, which would otherwise be much of a small job's time.
+        "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 100,
+        "mapreduce.client.completion.pollinterval": 100,
+        "mapreduce.client.progressmonitor.pollinterval": 100,
+    }
+
+
+def node_settings(workspace: Workspace, home: Path) -> Settings:
+    """What sets one NodeManager apart from the others on this host."""
+    services = ("", "localizer.", "webapp.")
+    return {
+        **{f"yarn.nodemanager.{service}address": _address(workspace) for service in services},
+        "yarn.nodemanager.hostname": "localhost",
+        "yarn.nodemanager.local-dirs": home / "local",
+        "yarn.nodemanager.log-dirs": home / "logs",
+        "mapreduce.shuffle.port": workspace.free_port(),
+    }
+
+
+def write_conf(folder: Path, settings: Settings, files: Mapping[str, str]) -> None:
+    """Puts each key in the file where a site would have it, and adds `files` by name."""
+    properties = dict.fromkeys(_PREFIXES, "")
+    for key, value in settings.items():
+        name = next(name for name, prefixes in _PREFIXES.items() if key.startswith(prefixes))
+        properties[name] += (
+            f"  <property><name>{key}</name><value>{escape(str(value))}</value></property>\n"
+        )
+    sites = {
+        name: f"<configuration>\n{body}</configuration>\n" for name, body in properties.items()
+    }
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in {**sites, "log4j.properties": log4j("INFO"), **files}.items():
+        (folder / name).write_text(text)

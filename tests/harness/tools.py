@@ -1,0 +1,40 @@
+"""Where the binary under test is, and what scripts/install-test-tools has installed."""
+
+import os
+import shutil
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+HEDDLE = Path(os.environ.get("HEDDLE_BINARY") or REPOSITORY / "build/heddle").resolve()
+
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+_TOOLS = Path(os.environ.get("HEDDLE_TOOLS") or _CACHE / "heddle").resolve()
+
+PYTHON = _TOOLS / "venv/bin/python"
+HADOOP_HOME = _TOOLS / "hadoop"
+HADOOP_CLASS_PATH = ":".join(
+    f"{HADOOP_HOME}/share/hadoop/{part}/*"
+    for part in ("common", "common/lib", "hdfs", "mapreduce", "yarn")
+)
+
+
+def _only(folder: Path, pattern: str) -> Path:
+    for path in folder.glob(pattern):
+        return path
+    raise FileNotFoundError(f"no {folder / pattern}: run scripts/install-test-tools")
+
+
+def spark_home() -> Path:
+    return _only(_TOOLS, "venv/lib/python3*/site-packages/pyspark")
+
+
+def examples_jar() -> Path:
+    return _only(HADOOP_HOME, "share/hadoop/mapreduce/hadoop-mapreduce-examples-*.jar")
+
+
+def java_home() -> Path:
+    if home := os.environ.get("JAVA_HOME"):
+        return Path(home)
+    if compiler := shutil.which("javac"):
+        return Path(compiler).resolve().parents[1]
+    raise FileNotFoundError("no JDK: set JAVA_HOME, or put javac on the PATH")
