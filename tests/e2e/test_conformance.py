@@ -1,0 +1,61 @@
+"""The same calls have the same outcomes on Heddle and on Hadoop, except where the docs say not.
+
+With `--peer hadoop`, Hadoop is compared with itself, which shows that no outcome is left to chance.
+"""
+
+import re
+
+import pytest
+
+from harness import Peer, tools
+from harness.conformance import broken, run_suite
+
+DOCS = tools.REPOSITORY / "docs/compatibility.md"
+
+
+def documented_differences():
+    """Reads the rows of the form | `case` | `Hadoop's outcome` | `Heddle's outcome` | why |."""
+    row = r"^\| *`([\w.]+)` *\| *`(.*?)` *\| *`(.*?)` *\| *\S.*\|$"
+    rows = re.findall(row, DOCS.read_text(), re.MULTILINE)
+    return {case: (hadoop, heddle) for case, hadoop, heddle in rows}
+
+
+def as_rows(differences):
+    return "\n".join(f"| `{case}` | `{pair[0]}` | `{pair[1]}` |" for case, pair in differences)
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return run_suite(Peer.HADOOP)
+
+
+@pytest.fixture(scope="module")
+def outcomes(peer):
+    return run_suite(peer)
+
+
+@pytest.fixture
+def differences(reference, outcomes):
+    pairs = {case: (reference.get(case), outcomes.get(case)) for case in reference | outcomes}
+    return {case: pair for case, pair in pairs.items() if pair[0] != pair[1]}
+
+
+@pytest.fixture
+def documented(peer):
+    return documented_differences() if peer is Peer.HEDDLE else {}
+
+
+def test_every_case_runs(reference, outcomes):
+    assert len(reference) > 100
+    assert broken(reference) == {}
+    assert broken(outcomes) == {}
+
+
+def test_every_difference_is_documented(differences, documented):
+    unlisted = sorted(differences.items() - documented.items(), key=str)
+    assert not unlisted, f"not in {DOCS.name}:\n{as_rows(unlisted)}"
+
+
+def test_every_documented_difference_is_real(differences, documented):
+    stale = sorted(documented.items() - differences.items())
+    assert not stale, f"stale in {DOCS.name}:\n{as_rows(stale)}"
