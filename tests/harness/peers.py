@@ -10,6 +10,8 @@ _HADOOP_SETTINGS: Settings = {
     "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 100,
     "yarn.scheduler.fair.assignmultiple": "true",
     "yarn.scheduler.fair.dynamic.max.assign": "false",
+    # By default Fair notices new demand only twice a second.
+    "yarn.scheduler.fair.update-interval-ms": 10,
     # By default it kills a JVM for its address space, and shuns a disk that is 90% full.
     "yarn.nodemanager.vmem-check-enabled": "false",
     "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
