@@ -1,0 +1,34 @@
+"""Measures Heddle and tuned Hadoop side by side, with the same stock client."""
+
+import argparse
+import sys
+
+import latency
+from harness import tools
+
+# Each module has add_arguments(parser) and run(options), which returns a Report.
+BENCHMARKS = {"latency": latency}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    commands = parser.add_subparsers(dest="benchmark", required=True)
+    for name, module in BENCHMARKS.items():
+        command = commands.add_parser(
+            name,
+            help=module.__doc__,
+            description=module.__doc__,
+            formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+        )
+        command.add_argument("--json", action="store_true", help="print JSON instead of a table")
+        module.add_arguments(command)
+    options = parser.parse_args()
+
+    if not tools.HEDDLE.exists():
+        sys.exit(f"{tools.HEDDLE} does not exist: run `make build` first")
+    report = BENCHMARKS[options.benchmark].run(options)
+    print(report.as_json() if options.json else report.as_table())
+
+
+if __name__ == "__main__":
+    main()
