@@ -1,0 +1,22 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+namespace heddle {
+
+// An account of this machine.
+struct Account {
+  // One that the system has no entry for is named by its number.
+  static Account Of(uid_t uid);
+
+  // The one that this process runs as.
+  static Account Self();
+
+  uid_t uid = 0;
+  std::string name;
+  std::string home;
+};
+
+}  // namespace heddle

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "common/status.h"
+
+namespace heddle {
+
+// A host, by name or number, and a port.
+struct Address {
+  // Reads "host:port" or "[::1]:port". A lone host takes `default_port`, if that is not negative.
+  static Result<Address> Parse(std::string_view text, int default_port = -1);
+
+  std::string ToString() const;
+  auto operator<=>(const Address&) const = default;
+
+  template <typename H>
+  friend H AbslHashValue(H hash, const Address& address) {
+    return H::combine(std::move(hash), address.host, address.port);
+  }
+
+  std::string host;
+  int port = 0;
+};
+
+}  // namespace heddle

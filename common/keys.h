@@ -1,0 +1,145 @@
+// Every configuration key that Heddle acts on, apart from those that carry a resource type's name.
+
+#pragma once
+
+#include <chrono>
+
+#include "common/key.h"
+
+namespace heddle::keys {
+
+using namespace std::chrono_literals;  // NOLINT(google-build-using-namespace)
+
+// Both daemons.
+
+inline const TextKey kStateFolder{"hadoop.tmp.dir", "${heddle.state.dir}",
+                                  "Holds the other folders, unless they are set."};
+inline const TextKey kAuthentication{"hadoop.security.authentication", "simple",
+                                     "Only `simple` is served."};
+inline const ListKey kRpcProtection{"hadoop.rpc.protection", "authentication",
+                                    "Must include `authentication`."};
+inline const BoolKey kHaEnabled{"yarn.resourcemanager.ha.enabled", "false", "Must be false."};
+inline const BoolKey kAclsEnabled{"yarn.acl.enable", "false",
+                                  "Must be false: every allowed user may view and kill any job."};
+inline const ListKey kAllowedUsers{
+    "heddle.security.allowed-users", "",
+    "Local accounts, besides the daemon's own and root, that may use the cluster. Their jobs run "
+    "as the daemon's user."};
+inline const SizeKey kMaxCallSize{"ipc.maximum.data.length", "134217728", 1,
+                                  "The largest Hadoop IPC call."};
+inline const ListKey kResourceTypes{"yarn.resource-types", "",
+                                    "Up to six resource types beside memory and vcores."};
+
+// The ResourceManager.
+
+inline const TextKey kManagerHost{"yarn.resourcemanager.hostname", "127.0.0.1",
+                                  "The host in the ResourceManager's addresses."};
+inline const TextKey kManagerBindHost{"yarn.resourcemanager.bind-host", "",
+                                      "Where it listens, if not on that host."};
+inline const AddressKey kClientAddress{"yarn.resourcemanager.address",
+                                       "${yarn.resourcemanager.hostname}:8032",
+                                       "Serves Hadoop's clients."};
+inline const AddressKey kMasterAddress{"yarn.resourcemanager.scheduler.address",
+                                       "${yarn.resourcemanager.hostname}:8030",
+                                       "Serves Hadoop's ApplicationMasters."};
+inline const AddressKey kGrpcAddress{"yarn.resourcemanager.resource-tracker.address",
+                                     "${yarn.resourcemanager.hostname}:8031",
+                                     "Serves NodeManagers, the CLI and the gRPC API."};
+inline const TextKey kSchedulerClass{"yarn.resourcemanager.scheduler.class", "",
+                                     "Hadoop's name for the scheduler."};
+inline const TextKey kFairFile{"yarn.scheduler.fair.allocation.file", "fair-scheduler.xml",
+                               "The queues. A relative path starts at the configuration folder."};
+inline const BoolKey kUserAsDefaultQueue{
+    "yarn.scheduler.fair.user-as-default-queue", "true",
+    "Under the Fair Scheduler, a job that names no queue goes to root.<user>."};
+inline const BoolKey kUndeclaredQueues{"yarn.scheduler.fair.allow-undeclared-pools", "true",
+                                       "A job may create the queue that it names."};
+inline const SizeKey kMinimumMemory{"yarn.scheduler.minimum-allocation-mb", "1024", SizeKey::kMb,
+                                    "Smaller containers are raised to this."};
+inline const IntKey kMinimumVcores{"yarn.scheduler.minimum-allocation-vcores", "1", 0,
+                                   "Smaller containers are raised to this."};
+inline const SizeKey kMaximumMemory{"yarn.scheduler.maximum-allocation-mb", "8192", SizeKey::kMb,
+                                    "Larger containers are refused."};
+inline const IntKey kMaximumVcores{"yarn.scheduler.maximum-allocation-vcores", "4", 1,
+                                   "Larger containers are refused."};
+inline const IntKey kMaxPriority{"yarn.cluster.max-application-priority", "0", 0,
+                                 "Higher priorities are lowered to this."};
+inline const IntKey kMaxAttempts{"yarn.resourcemanager.am.max-attempts", "2", 1,
+                                 "Attempts for an application that names no number."};
+inline const IntKey kGlobalMaxAttempts{"yarn.resourcemanager.am.global.max-attempts",
+                                       "${yarn.resourcemanager.am.max-attempts}", 1,
+                                       "The most attempts that an application may ask for."};
+inline const IntKey kMaxActiveApplications{"heddle.resourcemanager.max-active-applications",
+                                           "100000", 1, "Past this, submissions are refused."};
+inline const IntKey kMaxCompletedApplications{"yarn.resourcemanager.max-completed-applications",
+                                              "1000", 0, "How many ended applications are kept."};
+inline const DurationKey kMasterExpiry{"yarn.am.liveness-monitor.expiry-interval-ms", "900000", 1ms,
+                                       1ms, "An ApplicationMaster this silent has failed."};
+inline const DurationKey kNodeExpiry{"yarn.nm.liveness-monitor.expiry-interval-ms", "600000", 1ms,
+                                     1ms, "A node this silent is lost."};
+inline const DurationKey kGrantExpiry{
+    "yarn.resourcemanager.rm.container-allocation.expiry-interval-ms", "600000", 1ms, 1ms,
+    "A container not started in this time is taken back."};
+inline const DurationKey kHeartbeatInterval{
+    "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "1000", 1ms, 1ms,
+    "How often a node says that it lives. No work waits for it."};
+inline const DurationKey kMasterKeyRoll{
+    "yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs", "86400", 1s, 1s,
+    "How often the key of ApplicationMasters' tokens changes."};
+inline const DurationKey kNodeKeyRoll{
+    "yarn.resourcemanager.nm-tokens.master-key-rolling-interval-secs", "86400", 1s, 1s,
+    "How often the key of node tokens changes."};
+inline const DurationKey kContainerKeyRoll{
+    "yarn.resourcemanager.container-tokens.master-key-rolling-interval-secs", "86400", 1s, 1s,
+    "How often the key of container tokens changes."};
+
+// The NodeManager.
+
+inline const TextKey kNodeHost{"yarn.nodemanager.hostname", "localhost",
+                               "The host in the NodeManager's addresses."};
+inline const TextKey kNodeBindHost{"yarn.nodemanager.bind-host", "",
+                                   "Where it listens, if not on that host."};
+inline const AddressKey kNodeAddress{"yarn.nodemanager.address", "${yarn.nodemanager.hostname}:0",
+                                     "Serves ApplicationMasters. Port 0 takes a free one."};
+inline const AddressKey kNodeWebAddress{"yarn.nodemanager.webapp.address",
+                                        "${yarn.nodemanager.hostname}:8042",
+                                        "Its port is reported to clients. Nothing listens on it."};
+inline const SizeKey kNodeMemory{"yarn.nodemanager.resource.memory-mb", "8192", SizeKey::kMb,
+                                 "Memory for containers. -1 also means 8192."};
+inline const IntKey kNodeVcores{"yarn.nodemanager.resource.cpu-vcores", "8", 1,
+                                "Vcores for containers. -1 also means 8."};
+inline const FoldersKey kLocalFolders{"yarn.nodemanager.local-dirs",
+                                      "${hadoop.tmp.dir}/nm-local-dir",
+                                      "Caches and containers' working folders."};
+inline const TextKey kLogRoot{"yarn.log.dir", "${hadoop.tmp.dir}/logs", "Holds the log folders."};
+inline const FoldersKey kLogFolders{"yarn.nodemanager.log-dirs", "${yarn.log.dir}/userlogs",
+                                    "Containers' logs."};
+inline const DurationKey kLogRetention{"yarn.nodemanager.log.retain-seconds", "10800", 1s, 0s,
+                                       "How long logs outlive their application."};
+inline const DurationKey kDeleteDelay{"yarn.nodemanager.delete.debug-delay-sec", "0", 1s, -1s,
+                                      "How long working folders outlive their use. -1 keeps them."};
+inline const DurationKey kKillGrace{"yarn.nodemanager.sleep-delay-before-sigkill.ms", "250", 1ms,
+                                    0ms, "The time from SIGTERM to SIGKILL."};
+inline const ListKey kEnvironmentWhitelist{
+    "yarn.nodemanager.env-whitelist",
+    "JAVA_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_CONF_DIR,CLASSPATH_PREPEND_DISTCACHE,"
+    "HADOOP_YARN_HOME,HADOOP_MAPRED_HOME,HADOOP_HOME,PATH,LANG,TZ",
+    "The NodeManager's variables that containers inherit."};
+inline const ListKey kAdminEnvironment{"yarn.nodemanager.admin-env",
+                                       "MALLOC_ARENA_MAX=$MALLOC_ARENA_MAX",
+                                       "NAME=value pairs for every container."};
+inline const TextKey kUserHome{"yarn.nodemanager.user-home-dir", "/home/", "Containers' $HOME."};
+inline const SizeKey kCacheSize{"yarn.nodemanager.localizer.cache.target-size-mb", "10240",
+                                SizeKey::kMb, "Above this, unused cached files are removed."};
+inline const IntKey kFetchThreads{"yarn.nodemanager.localizer.fetch.thread-count", "4", 1,
+                                  "How many files are localized at once."};
+inline const SizeKey kMaxUnpackedSize{"heddle.nodemanager.max-unpacked-size", "64g", 1,
+                                      "The most that one archive may unpack to."};
+inline const ListKey kAuxServices{"yarn.nodemanager.aux-services", "",
+                                  "`mapreduce_shuffle` is the one that is served."};
+inline const IntKey kShufflePort{"mapreduce.shuffle.port", "13562", 0,
+                                 "Serves map output. 0 takes a free port."};
+inline const BoolKey kShuffleKeepAlive{"mapreduce.shuffle.connection-keep-alive.enable", "false",
+                                       "Keep connections open even if reducers do not ask."};
+
+}  // namespace heddle::keys
