@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "cluster/applications.h"
+#include "cluster/masters.h"
+#include "cluster/nodes.h"
+#include "cluster/reports.h"
+#include "cluster/state.h"
+
+namespace heddle::cluster {
+
+// The ResourceManager's state machine. It has no thread, socket or clock: the same commands at the
+// same times give the same replies and effects. Its driver repeats:
+//
+//   cluster.Advance(now);
+//   reply = cluster.masters().Allocate(...);      // Or any other command, or none.
+//   for (const Effect& effect : cluster.Settle()) ...;
+//
+// and comes back no later than next_deadline().
+class Cluster {
+ public:
+  Cluster(Settings settings, Time start_time) : state_(std::move(settings), start_time) {}
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+
+  // Moves the clock on, and expires what is due. An earlier time counts as no change.
+  void Advance(Time now);
+
+  // Grants all that can be granted, and hands over the effects since the last call.
+  std::vector<Effect> Settle();
+
+  Time next_deadline() const;
+
+  Applications& applications() { return applications_; }
+  Masters& masters() { return masters_; }
+  Nodes& nodes() { return nodes_; }
+  const Reports& reports() const { return reports_; }
+
+  // For checkers of invariants.
+  const State& state() const { return state_; }
+
+ private:
+  State state_;
+  Containers containers_{state_};
+  LifeCycle life_cycle_{state_, containers_};
+  Applications applications_{state_, life_cycle_};
+  Masters masters_{state_, containers_, life_cycle_};
+  Nodes nodes_{state_, containers_, life_cycle_};
+  Reports reports_{state_};
+};
+
+}  // namespace heddle::cluster

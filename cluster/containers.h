@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cluster/state.h"
+
+namespace heddle::cluster {
+
+// The life of a container, and the books that follow it: what each node and application holds.
+// What a container's end means for its attempt is LifeCycle's business.
+class Containers {
+ public:
+  explicit Containers(State& state) : state_(state) {}
+
+  // Turns the scheduler's next grant into a container. Null if there is none to make.
+  Container* GrantNext();
+
+  // Tells the node to start it.
+  void Start(Container& container, Launch launch);
+
+  // The node has it.
+  void MarkStarted(Container& container);
+
+  // Tells the node to stop it, if the node has it. Remove() must follow.
+  void Stop(const Container& container, const std::string& reason);
+
+  // Frees its room and forgets it. The AM hears of the end if it heard of the grant; otherwise its
+  // ask is put back.
+  void Remove(Container& container, ContainerExit exit);
+
+ private:
+  State& state_;
+};
+
+}  // namespace heddle::cluster

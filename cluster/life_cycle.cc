@@ -1,0 +1,178 @@
+#include "cluster/life_cycle.h"
+
+#include <algorithm>
+
+#include "common/text.h"
+
+namespace heddle::cluster {
+namespace {
+
+bool IsClustersFault(int exit_status) {
+  return exit_status == ContainerExit::kAborted || exit_status == ContainerExit::kDisksFailed ||
+         exit_status == ContainerExit::kPreempted ||
+         exit_status == ContainerExit::kStoppedByManager;
+}
+
+}  // namespace
+
+void LifeCycle::StartAttempt(Application& application) {
+  const AttemptId id{application.id(), static_cast<int32_t>(application.attempts.size() + 1)};
+  application.attempts.push_back({.id = id, .start_time = state_.now});
+  // Containers that were kept may have ended unheard of.
+  std::vector<EndedContainer> ended = std::move(application.mailbox.ended);
+  if (!application.submission.keep_containers) ended.clear();
+  application.mailbox = {.ended = std::move(ended)};
+
+  if (application.submission.unmanaged) {
+    application.attempt().state = AttemptState::kLaunched;
+    state_.silent_masters.Renew(application.id(), state_.now);
+  } else {
+    state_.scheduler.AskForMaster(*application.claim, application.submission.master_asks);
+  }
+  SetState(application, ApplicationState::kAccepted);
+}
+
+void LifeCycle::GrantAll() {
+  while (Container* container = containers_.GrantNext()) {
+    if (!container->grant.is_master) continue;
+    Application& application = *container->application;
+    application.attempt().master = container->id;
+    application.attempt().state = AttemptState::kLaunched;
+    if (application.launch_time == Time()) application.launch_time = state_.now;
+    state_.silent_masters.Renew(application.id(), state_.now);
+    containers_.Start(*container, application.submission.master_launch);
+  }
+}
+
+void LifeCycle::MarkRegistered(Application& application, MasterEndpoint endpoint) {
+  application.attempt().state = AttemptState::kRunning;
+  application.attempt().endpoint = std::move(endpoint);
+  application.diagnostics.clear();
+  SetState(application, ApplicationState::kRunning);
+}
+
+void LifeCycle::Finish(Application& application, FinalStatus verdict,
+                       const std::string& diagnostics) {
+  Attempt& attempt = application.attempt();
+  attempt.state = AttemptState::kFinishing;
+  attempt.progress = 1;
+  attempt.diagnostics = Truncate(diagnostics, kMaxDiagnosticsBytes);
+  Conclude(application, ApplicationState::kFinished, verdict, diagnostics);
+  state_.scheduler.CancelAsks(*application.claim);
+  state_.Notify(application);
+  if (application.submission.unmanaged) EndFinishedAttempt(application);
+}
+
+void LifeCycle::EndFinishedAttempt(Application& application) {
+  EndAttempt(application, AttemptState::kFinished, false);
+  Retire(application);
+}
+
+void LifeCycle::FailAttempt(Application& application, const std::string& why,
+                            bool counts_as_failure) {
+  Attempt& attempt = application.attempt();
+  if (attempt.state == AttemptState::kFinishing) return EndFinishedAttempt(application);
+  attempt.diagnostics = Truncate(why, kMaxDiagnosticsBytes);
+  attempt.finish_time = state_.now;
+  attempt.counts_as_failure = counts_as_failure;
+  const bool retry = MayRetry(application);
+  EndAttempt(application, AttemptState::kFailed, retry && application.submission.keep_containers);
+  if (retry) return StartAttempt(application);
+
+  const size_t attempts = application.attempts.size();
+  Conclude(application, ApplicationState::kFailed, FinalStatus::kFailed,
+           fmt::format("Application {} failed {} time{} due to {}", application.id(), attempts,
+                       attempts == 1 ? "" : "s", why));
+  Retire(application);
+}
+
+bool LifeCycle::MayRetry(const Application& application) const {
+  const Submission& submission = application.submission;
+  // With one attempt, the user has said that running twice is not safe, whatever the cause.
+  if (submission.unmanaged || submission.max_attempts == 1) return false;
+  const auto counts = [&](const Attempt& attempt) {
+    return attempt.counts_as_failure &&
+           state_.now - attempt.finish_time < submission.failure_window.value_or(Duration::max());
+  };
+  return std::ranges::count_if(application.attempts, counts) < submission.max_attempts;
+}
+
+void LifeCycle::Kill(Application& application, const std::string& why) {
+  if (HasEnded(application.state)) return;
+  application.attempt().diagnostics = Truncate(why, kMaxDiagnosticsBytes);
+  EndAttempt(application, AttemptState::kKilled, false);
+  Conclude(application, ApplicationState::kKilled, FinalStatus::kKilled, why);
+  Retire(application);
+}
+
+void LifeCycle::EndContainer(Container& container, ContainerExit exit) {
+  if (!container.grant.is_master) return containers_.Remove(container, std::move(exit));
+  Application& application = *container.application;
+  containers_.Remove(container, {});
+  FailAttempt(application,
+              fmt::format("AM Container for {} exited with exitCode: {}\n{}",
+                          application.attempt().id, exit.status,
+                          exit.status == 0 ? "It did not unregister first." : exit.diagnostics),
+              !IsClustersFault(exit.status));
+}
+
+void LifeCycle::AbortContainer(Container& container, const std::string& why) {
+  containers_.Stop(container, why);
+  EndContainer(container, {ContainerExit::kAborted, why});
+}
+
+void LifeCycle::EndAttempt(Application& application, AttemptState end, bool keep_containers) {
+  application.attempt().state = end;
+  application.attempt().finish_time = state_.now;
+  state_.scheduler.EndAttempt(*application.claim);
+  state_.silent_masters.Erase(application.id());
+  state_.Notify(application);
+
+  const std::string why = "Container of a completed application attempt";
+  for (auto next = application.containers.begin(); next != application.containers.end();) {
+    Container& container = (next++)->second;
+    const bool runs_task =
+        container.stage == Container::Stage::kStarted && !container.grant.is_master;
+    if (keep_containers && runs_task) continue;
+    containers_.Stop(container, why);
+    container.stage = Container::Stage::kGranted;  // The next AM has never heard of it.
+    containers_.Remove(container, {});
+  }
+}
+
+void LifeCycle::SetState(Application& application, ApplicationState state) {
+  application.state = state;
+  state_.effects.emplace_back(
+      effect::ApplicationChanged{application.id(), state, application.diagnostics});
+}
+
+void LifeCycle::Conclude(Application& application, ApplicationState state, FinalStatus status,
+                         const std::string& diagnostics) {
+  application.final_status = status;
+  application.diagnostics = Truncate(diagnostics, kMaxDiagnosticsBytes);
+  application.finish_time = state_.now;
+  if (const std::optional<Duration> lifetime = application.submission.lifetime) {
+    state_.lifetimes.erase({application.submit_time + *lifetime, application.id()});
+  }
+  ++state_.outcomes[application.queue->path][state];
+  SetState(application, state);
+}
+
+void LifeCycle::Retire(Application& application) {
+  state_.scheduler.RemoveApp(*std::exchange(application.claim, nullptr));
+  for (const NodeId& node : application.nodes_used) {
+    state_.effects.emplace_back(effect::FinishApplication{node, application.id()});
+  }
+  application.mailbox = {};
+  application.submission.master_launch.reset();  // It holds the user's credentials.
+  state_.completed.push_back(application.id());
+}
+
+void LifeCycle::ForgetOldApplications() {
+  while (std::ssize(state_.completed) > state_.settings.max_completed_applications) {
+    state_.applications.erase(state_.completed.front());
+    state_.completed.pop_front();
+  }
+}
+
+}  // namespace heddle::cluster

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+
+#include "cluster/containers.h"
+#include "cluster/state.h"
+
+namespace heddle::cluster {
+
+// Moves applications and their attempts from state to state, whoever or whatever is the cause.
+class LifeCycle {
+ public:
+  static constexpr size_t kMaxDiagnosticsBytes = 64 << 10;
+
+  LifeCycle(State& state, Containers& containers) : state_(state), containers_(containers) {}
+
+  void StartAttempt(Application& application);
+  void MarkRegistered(Application& application, MasterEndpoint endpoint);
+
+  // The AM has given its verdict. A managed AM keeps its containers until it exits.
+  void Finish(Application& application, FinalStatus verdict, const std::string& diagnostics);
+
+  // Ends the current attempt, and starts another if one is left. If the AM has given its verdict
+  // already, that stands.
+  void FailAttempt(Application& application, const std::string& why, bool counts_as_failure);
+
+  void Kill(Application& application, const std::string& why);
+
+  // The container is no longer on its node. If it held an AM, the attempt ends too.
+  void EndContainer(Container& container, ContainerExit exit);
+
+  // Tells its node to stop it, then does the same.
+  void AbortContainer(Container& container, const std::string& why);
+
+  // Makes every grant that can be made, and launches the AMs among them.
+  void GrantAll();
+
+  // The only place where an Application is destroyed.
+  void ForgetOldApplications();
+
+ private:
+  void EndFinishedAttempt(Application& application);
+  void EndAttempt(Application& application, AttemptState end, bool keep_containers);
+  bool MayRetry(const Application& application) const;
+  void SetState(Application& application, ApplicationState state);
+  void Conclude(Application& application, ApplicationState state, FinalStatus status,
+                const std::string& diagnostics);
+  void Retire(Application& application);
+
+  State& state_;
+  Containers& containers_;
+};
+
+}  // namespace heddle::cluster

@@ -1,0 +1,217 @@
+#include "cluster/masters.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "cluster/asks.h"
+#include "common/text.h"
+
+namespace heddle::cluster {
+namespace {
+
+constexpr size_t kMaxUrlBytes = 8192;
+
+int32_t NextResponseId(int32_t id) {
+  return id == std::numeric_limits<int32_t>::max() ? 0 : id + 1;
+}
+
+void SetTrackingUrl(Attempt& attempt, std::string_view url) {
+  attempt.endpoint.tracking_url = Truncate(Trim(url), kMaxUrlBytes);
+}
+
+}  // namespace
+
+Result<Application*> Masters::Hear(const AttemptId& id) {
+  const auto found = state_.applications.find(id.application);
+  Application* application = found == state_.applications.end() ? nullptr : &found->second;
+  if (application == nullptr || application->claim == nullptr || application->attempt().id != id ||
+      application->attempt().state == AttemptState::kScheduled) {
+    return Error(Code::kAttemptNotFound, "Application attempt {} has ended, or never began", id);
+  }
+  // An AM that has given its verdict gets no more time by calling.
+  if (!HasEnded(application->state)) state_.silent_masters.Renew(id.application, state_.now);
+  return application;
+}
+
+Result<Application*> Masters::HearRegistered(const AttemptId& id) {
+  ASSIGN_OR_RETURN(Application* const application, Hear(id));
+  if (application->attempt().state != AttemptState::kLaunched) return application;
+  return Error(Code::kMasterNotRegistered, "The AM of {} must register first", id);
+}
+
+Result<Registration> Masters::Register(const AttemptId& id, MasterEndpoint endpoint) {
+  ASSIGN_OR_RETURN(Application* const application, Hear(id));
+  const Submission& submission = application->submission;
+  const bool again = application->attempt().state != AttemptState::kLaunched;
+  if (again && !(submission.unmanaged && submission.keep_containers)) {
+    // Hadoop's client looks for these words.
+    return Error(Code::kInvalidMasterRequest, "Application Master is already registered : {}",
+                 id.application);
+  }
+  life_cycle_.MarkRegistered(*application, {Truncate(endpoint.host, kMaxNameBytes), endpoint.port});
+  SetTrackingUrl(application->attempt(), endpoint.tracking_url);
+
+  Mailbox& mailbox = application->mailbox;
+  mailbox.response_id = 0;
+  mailbox.last_reply.reset();
+  mailbox.nodes_with_token.clear();
+  mailbox.node_changes_seen = state_.last_node_change;
+
+  Registration reply{state_.scheduler.LargestContainer(), application->queue->path,
+                     submission.access};
+  for (const auto& [container_id, container] : application->containers) {
+    if (container.grant.is_master || container.stage == Container::Stage::kGranted) continue;
+    reply.inherited.push_back(HandOver(container));
+  }
+  return reply;
+}
+
+Result<std::shared_ptr<const Allocation>> Masters::Allocate(const AttemptId& id,
+                                                            AllocateRequest request) {
+  ASSIGN_OR_RETURN(Application* const application, HearRegistered(id));
+  Mailbox& mailbox = application->mailbox;
+  if (NextResponseId(request.response_id) == mailbox.response_id) {
+    return mailbox.last_reply ? mailbox.last_reply : std::make_shared<const Allocation>();
+  }
+  if (request.response_id != mailbox.response_id) {
+    return Error(Code::kInvalidMasterRequest,
+                 "Invalid responseId in AllocateRequest from {}: it is {}, and should be {}", id,
+                 request.response_id, mailbox.response_id);
+  }
+  RETURN_IF_ERROR(Check(*application, request));
+
+  mailbox.awaits_news = false;
+  Allocation reply;
+  if (!HasEnded(application->state)) {
+    Apply(*application, request);
+    life_cycle_.GrantAll();
+    reply = Collect(*application);
+  }
+  reply.response_id = mailbox.response_id = NextResponseId(mailbox.response_id);
+  mailbox.last_reply = std::make_shared<const Allocation>(std::move(reply));
+  return mailbox.last_reply;
+}
+
+Status Masters::Check(const Application& application, AllocateRequest& request) const {
+  RETURN_IF_ERROR(NormalizeAsks(state_, request.asks));
+  const auto adds_row = [](const Ask& ask) { return ask.count > 0; };
+  if (application.claim->asks.row_count() + std::ranges::count_if(request.asks, adds_row) >
+      kMaxRows) {
+    return Error(Code::kInvalidResourceRequest, "An application may have {} requests", kMaxRows);
+  }
+  const auto bad_name = [](const std::string& name) {
+    return name == scheduler::kAnywhere || name.size() > kMaxNameBytes;
+  };
+  if (std::ranges::any_of(request.blacklist_additions, bad_name) ||
+      application.claim->blacklist.size() + request.blacklist_additions.size() > kMaxRows) {
+    return Error(Code::kInvalidBlacklist,
+                 "A blacklist cannot hold '*', a name over {} bytes, or over {} names",
+                 kMaxNameBytes, kMaxRows);
+  }
+  for (const ContainerId& id : request.releases) {
+    if (id.attempt == application.attempt().id) continue;
+    if (application.submission.keep_containers && id.application() == application.id()) continue;
+    return Error(Code::kInvalidRelease, "Cannot release {}: it does not belong to {}", id,
+                 application.attempt().id);
+  }
+  return {};
+}
+
+void Masters::Apply(Application& application, const AllocateRequest& request) {
+  Attempt& attempt = application.attempt();
+  attempt.progress = request.progress > 0 ? std::min(request.progress, 1.0F) : 0;  // NaN is 0.
+  if (request.tracking_url) SetTrackingUrl(attempt, *request.tracking_url);
+
+  for (const ContainerId& id : request.releases) {
+    Container* container = state_.FindContainer(id);
+    if (container == nullptr || container->grant.is_master) continue;
+    life_cycle_.AbortContainer(*container, "Container released by application");
+  }
+  scheduler::Scheduler::Blacklist(*application.claim, request.blacklist_additions,
+                                  request.blacklist_removals);
+  state_.scheduler.AskForTasks(*application.claim, request.asks);
+}
+
+Allocation Masters::Collect(Application& application) {
+  Mailbox& mailbox = application.mailbox;
+  Allocation reply{.ended = std::exchange(mailbox.ended, {}),
+                   .headroom = state_.scheduler.Headroom(*application.claim),
+                   .node_count = state_.scheduler.nodes().size(),
+                   .priority = application.submission.priority};
+  reply.granted.reserve(mailbox.granted.size());
+  for (const ContainerId& id : std::exchange(mailbox.granted, {})) {
+    const auto container = application.containers.find(id);
+    if (container == application.containers.end()) continue;
+    container->second.stage = Container::Stage::kAcquired;
+    state_.unstarted_containers.Renew(id, state_.now);
+    reply.granted.push_back(HandOver(container->second));
+  }
+  for (auto change = state_.node_changes.upper_bound(mailbox.node_changes_seen);
+       change != state_.node_changes.end(); ++change) {
+    reply.changed_nodes.push_back(change->second->Report());
+  }
+  mailbox.node_changes_seen = state_.last_node_change;
+  return reply;
+}
+
+GrantedContainer Masters::HandOver(const Container& container) {
+  Mailbox& mailbox = container.application->mailbox;
+  if (mailbox.node_token_generation != state_.node_token_generation) {
+    mailbox.node_token_generation = state_.node_token_generation;
+    mailbox.nodes_with_token.clear();
+  }
+  return {container.Info(), state_.now + state_.settings.grant_expiry,
+          mailbox.nodes_with_token.insert(container.node->id).second};
+}
+
+bool Masters::AwaitNews(const AttemptId& id, int32_t response_id) {
+  const Result<Application*> application = HearRegistered(id);
+  if (!application.ok() || HasEnded((*application)->state)) return false;
+  Mailbox& mailbox = (*application)->mailbox;
+  mailbox.awaits_news =
+      response_id == mailbox.response_id && mailbox.granted.empty() && mailbox.ended.empty();
+  return mailbox.awaits_news;
+}
+
+Status Masters::Start(const AttemptId& id, const ContainerId& container_id, Launch launch) {
+  RETURN_IF_ERROR(HearRegistered(id).status());
+  Container* container = container_id.attempt == id ? state_.FindContainer(container_id) : nullptr;
+  if (container == nullptr || container->stage == Container::Stage::kGranted) {
+    return Error(Code::kContainerNotFound, "{} does not hold {}", id, container_id);
+  }
+  if (container->stage == Container::Stage::kAcquired) {
+    containers_.Start(*container, std::move(launch));
+  }
+  return {};
+}
+
+Status Masters::Finish(const AttemptId& id, FinalStatus verdict, const std::string& diagnostics,
+                       const std::string& tracking_url) {
+  const Result<Application*> known = state_.FindApplication(id.application);
+  if (known.ok() && HasEnded((*known)->state)) return {};
+  ASSIGN_OR_RETURN(Application* const application, HearRegistered(id));
+  SetTrackingUrl(application->attempt(), tracking_url);
+  life_cycle_.Finish(*application, verdict, diagnostics);
+  return {};
+}
+
+void Masters::Expire() {
+  while (const std::optional<ApplicationId> id = state_.silent_masters.PopExpired(state_.now)) {
+    Application& application = state_.applications.at(*id);
+    life_cycle_.FailAttempt(
+        application,
+        fmt::format("ApplicationMaster for attempt {} timed out: it was silent for {} ms",
+                    application.attempt().id, state_.settings.master_expiry.count()),
+        true);
+  }
+  while (const std::optional<ContainerId> id = state_.unstarted_containers.PopExpired(state_.now)) {
+    life_cycle_.AbortContainer(*state_.FindContainer(*id), "Container expired since it was unused");
+  }
+}
+
+Time Masters::next_deadline() const {
+  return std::min(state_.silent_masters.next_deadline(),
+                  state_.unstarted_containers.next_deadline());
+}
+
+}  // namespace heddle::cluster

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/containers.h"
+#include "cluster/life_cycle.h"
+#include "cluster/state.h"
+
+namespace heddle::cluster {
+
+// What a node says of one container.
+struct ContainerNews {
+  ContainerId id;
+  std::optional<ContainerExit> exit;  // Unset while it runs.
+};
+
+// All that a node has, sent each time it connects.
+struct NodeInventory {
+  NodeId id;
+  std::string http_address;
+  std::string rack = "/default-rack";
+  Resources capacity;
+  std::vector<ContainerNews> containers;
+  std::vector<ApplicationId> applications;
+};
+
+// What nodes tell the cluster. Word from a node that has not joined, or has been lost, is ignored.
+class Nodes {
+ public:
+  Nodes(State& state, Containers& containers, LifeCycle& life_cycle)
+      : state_(state), containers_(containers), life_cycle_(life_cycle) {}
+
+  // The node is new or back. Whatever was missed while it was away is settled, both ways.
+  Status Join(const NodeInventory& inventory);
+
+  void Heartbeat(const NodeId& id);
+  void Report(const NodeId& id, const ContainerNews& news);
+
+  // Its connection broke. It gets no new container, and is lost unless it joins again in time.
+  void Disconnect(const NodeId& id);
+
+  // It has shut down.
+  void Leave(const NodeId& id);
+
+  void Expire();
+  Time next_deadline() const;
+
+ private:
+  Node* FindRunning(const NodeId& id);
+  void Remove(Node& node, NodeState state, const std::string& why);
+  void EndContainers(const std::vector<ContainerId>& ids, const std::string& why);
+  void NoteApplication(const Node& node, const ApplicationId& id);
+  void NoteChange(Node& node, NodeState state);
+
+  State& state_;
+  Containers& containers_;
+  LifeCycle& life_cycle_;
+};
+
+}  // namespace heddle::cluster

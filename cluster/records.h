@@ -1,0 +1,155 @@
+// The values that cross the core's boundary. None points into the core, so any thread may hold one.
+
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/container_exit.h"
+#include "common/ids.h"
+#include "common/resources.h"
+#include "common/time.h"
+#include "scheduler/ask_table.h"
+
+namespace heddle::cluster {
+
+using scheduler::Ask;
+using scheduler::AskKey;
+
+//   kAccepted <-> kRunning -> kFinished     The AM registers; then it gives its verdict.
+//   either -> kFailed, kKilled
+enum class ApplicationState { kAccepted, kRunning, kFinished, kFailed, kKilled };
+
+inline bool HasEnded(ApplicationState state) { return state > ApplicationState::kRunning; }
+
+//   kScheduled -> kLaunched -> kRunning -> kFinishing -> kFinished
+//   the first three -> kFailed, kKilled
+// An unmanaged AM starts at kLaunched and skips kFinishing, in which the AM's process winds up.
+enum class AttemptState {
+  kScheduled,
+  kLaunched,
+  kRunning,
+  kFinishing,
+  kFinished,
+  kFailed,
+  kKilled
+};
+
+// Numbered as on the wire.
+enum class FinalStatus { kUndefined, kSucceeded, kFailed, kKilled, kEnded };
+
+enum class NodeState { kRunning, kLost, kShutdown };
+
+// What a container should run. The core passes it on unread.
+using Launch = std::shared_ptr<const std::string>;
+
+struct AccessLists {
+  std::optional<std::string> view;
+  std::optional<std::string> modify;
+};
+
+struct Submission {
+  ApplicationId id;
+  std::string user;
+  std::string name;
+  std::string type;
+  std::string queue;
+  std::set<std::string> tags;
+  AccessLists access;
+  int priority = 0;
+  int max_attempts = 0;                    // Not above zero: the cluster's default.
+  bool keep_containers = false;            // Across attempts.
+  std::optional<Duration> failure_window;  // Older failures do not count against max_attempts.
+  std::optional<Duration> lifetime;
+
+  bool unmanaged = false;  // If so, the next two are empty.
+  std::vector<Ask> master_asks;
+  Launch master_launch;
+};
+
+// Where an AM can be reached.
+struct MasterEndpoint {
+  std::string host = "N/A";
+  int port = -1;
+  std::string tracking_url;
+};
+
+struct ContainerInfo {
+  ContainerId id;
+  NodeId node;
+  std::string node_http_address;
+  std::string user;
+  Resources size;
+  AskKey key;
+  bool is_master = false;
+  Time created;
+};
+
+struct GrantedContainer : ContainerInfo {
+  Time start_by;
+  bool needs_node_token = false;  // The AM has no current token for this node.
+};
+
+struct EndedContainer {
+  ContainerId id;
+  ContainerExit exit;
+};
+
+struct NodeReport {
+  NodeId id;
+  std::string http_address;
+  std::string rack;
+  NodeState state = NodeState::kRunning;
+  Resources capacity;
+  Resources used;
+  int containers = 0;
+  Time last_heard;
+};
+
+// What the core needs done. Each is for the driver to carry out, in order.
+namespace effect {
+
+struct StartContainer {
+  ContainerInfo container;
+  Launch launch;
+  Time submit_time;
+};
+
+struct StopContainer {
+  NodeId node;
+  ContainerId container;
+  std::string reason;
+};
+
+// The node may now drop what it keeps for the application.
+struct FinishApplication {
+  NodeId node;
+  ApplicationId application;
+};
+
+struct ApplicationChanged {
+  ApplicationId application;
+  ApplicationState state;
+  std::string diagnostics;
+};
+
+// Follows Masters::AwaitNews().
+struct WakeMaster {
+  AttemptId attempt;
+};
+
+struct NodeLost {
+  NodeId node;
+};
+
+}  // namespace effect
+
+using Effect =
+    std::variant<effect::StartContainer, effect::StopContainer, effect::FinishApplication,
+                 effect::ApplicationChanged, effect::WakeMaster, effect::NodeLost>;
+
+}  // namespace heddle::cluster

@@ -1,0 +1,150 @@
+// Everything that the cluster knows. The classes of this folder each keep one part of it true.
+
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "admission/task_room_gate.h"
+#include "cluster/records.h"
+#include "cluster/settings.h"
+#include "cluster/usage_meter.h"
+#include "common/expiry_list.h"
+#include "scheduler/scheduler.h"
+
+namespace heddle::cluster {
+
+struct Allocation;
+struct Application;
+
+struct Node {
+  NodeReport Report() const;
+
+  NodeId id;
+  std::string http_address;
+  std::string rack;
+  Resources capacity;
+  NodeState state = NodeState::kRunning;
+  Time last_heard;
+  int64_t last_change = 0;          // Its key in State::node_changes.
+  scheduler::Node* room = nullptr;  // Set while it is running.
+  std::set<ContainerId> containers;
+};
+
+struct Container {
+  enum class Stage {
+    kGranted,   // The AM has not heard of it.
+    kAcquired,  // The AM has its token.
+    kStarted,   // The node has it, or has been told to start it.
+  };
+
+  ContainerInfo Info() const;
+
+  ContainerId id;
+  Application* application = nullptr;
+  Node* node = nullptr;
+  scheduler::Grant grant;
+  Stage stage = Stage::kGranted;
+  Time created;
+};
+
+// What the AM of an attempt has been told, and what it has yet to hear.
+struct Mailbox {
+  int32_t response_id = 0;
+  std::shared_ptr<const Allocation> last_reply;
+  std::vector<ContainerId> granted;
+  std::vector<EndedContainer> ended;
+  int64_t node_changes_seen = 0;
+  absl::flat_hash_set<NodeId> nodes_with_token;
+  int64_t node_token_generation = 0;
+  bool awaits_news = false;
+};
+
+struct Attempt {
+  AttemptId id;
+  AttemptState state = AttemptState::kScheduled;
+  std::optional<ContainerId> master;
+  MasterEndpoint endpoint;
+  std::string diagnostics;
+  float progress = 0;
+  Time start_time;
+  Time finish_time;
+  bool counts_as_failure = false;
+  int64_t containers_granted = 0;
+};
+
+struct Application {
+  const ApplicationId& id() const { return submission.id; }
+  Attempt& attempt() { return attempts.back(); }
+  const Attempt& attempt() const { return attempts.back(); }
+
+  Submission submission;
+  const scheduler::Queue* queue = nullptr;
+  scheduler::App* claim = nullptr;  // Null once its last attempt has ended.
+  ApplicationState state = ApplicationState::kAccepted;
+  FinalStatus final_status = FinalStatus::kUndefined;
+  std::string diagnostics;
+  Time submit_time;
+  Time launch_time;
+  Time finish_time;
+  std::vector<Attempt> attempts;  // Never empty. All but the last have ended.
+  Mailbox mailbox;                // Of the last attempt.
+  std::map<ContainerId, Container> containers;
+  std::set<NodeId> nodes_used;
+  UsageMeter usage;
+};
+
+// How many applications have ended in a leaf queue, in each way.
+using Outcomes = std::map<ApplicationState, int64_t>;
+
+struct State {
+  static constexpr std::chrono::days kGoneNodeLifespan{7};
+
+  State(Settings settings, Time start_time);
+
+  // These fail with the status that a client should get.
+  Result<Application*> FindApplication(const ApplicationId& id);
+  Result<const Application*> FindApplication(const ApplicationId& id) const;
+  Result<const Attempt*> FindAttempt(const AttemptId& id) const;
+
+  // Null unless it is live.
+  Container* FindContainer(const ContainerId& id);
+
+  // Wakes the AM, if it waits for news.
+  void Notify(Application& application);
+
+  const Settings settings;
+  const Time start_time;
+  Time now;
+
+  admission::TaskRoomGate gate;
+  scheduler::Scheduler scheduler;
+
+  std::map<ApplicationId, Application> applications;
+  std::deque<ApplicationId> completed;       // Oldest first.
+  std::map<std::string, Outcomes> outcomes;  // By the queue's path.
+  int32_t last_application_number = 0;
+
+  std::map<NodeId, Node> nodes;
+  std::map<int64_t, const Node*> node_changes;  // Each node's latest change, in order.
+  int64_t last_node_change = 0;
+  int64_t node_token_generation = 0;
+
+  ExpiryList<ApplicationId> silent_masters;
+  ExpiryList<ContainerId> unstarted_containers;
+  ExpiryList<NodeId> silent_nodes;
+  ExpiryList<NodeId> gone_nodes{kGoneNodeLifespan};
+  std::set<std::pair<Time, ApplicationId>> lifetimes;
+
+  std::vector<Effect> effects;
+};
+
+}  // namespace heddle::cluster

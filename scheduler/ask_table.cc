@@ -1,0 +1,97 @@
+#include "scheduler/ask_table.h"
+
+#include <limits>
+
+namespace heddle::scheduler {
+namespace {
+
+using Rows = decltype(AskTable::Group::hosts);
+
+size_t RowCount(const AskTable::Group& group) {
+  return (group.total.count > 0 ? 1 : 0) + group.hosts.size() + group.racks.size();
+}
+
+void CountDown(Rows& rows, Rows::iterator row) {
+  if (--row->second.count == 0) rows.erase(row);
+}
+
+void CountUp(AskTable::Row& row, bool relax_locality) {
+  if (row.count == 0) row.relax_locality = relax_locality;
+  if (row.count < std::numeric_limits<int32_t>::max()) ++row.count;
+}
+
+}  // namespace
+
+template <typename Change>
+void AskTable::Edit(const AskKey& key, Change change) {
+  auto entry = wanted_.find(key);
+  const bool was_wanted = entry != wanted_.end();
+  if (!was_wanted) entry = idle_.try_emplace(key).first;
+  Group& group = entry->second;
+  const Resources old_size = group.size;
+
+  row_count_ -= RowCount(group);
+  change(group);
+  row_count_ += RowCount(group);
+
+  const bool is_wanted = group.total.count > 0;
+  if (was_wanted && is_wanted && group.size == old_size) return;
+  if (was_wanted && --wanted_sizes_[old_size] == 0) wanted_sizes_.erase(old_size);
+  if (is_wanted) ++wanted_sizes_[group.size];
+  auto node = (was_wanted ? wanted_ : idle_).extract(entry);
+  if (RowCount(node.mapped()) > 0) (is_wanted ? wanted_ : idle_).insert(std::move(node));
+}
+
+void AskTable::Set(const Ask& ask) {
+  Edit(ask.key, [&](Group& group) {
+    const Row row{ask.count, ask.relax_locality};
+    Rows& rows = IsRack(ask.location) ? group.racks : group.hosts;
+    if (ask.location == kAnywhere) {
+      group.size = ask.size;
+      group.total = row;
+    } else if (ask.count > 0) {
+      rows[ask.location] = row;
+    } else {
+      rows.erase(ask.location);
+    }
+  });
+}
+
+AskTable::Taken AskTable::Take(const AskKey& key, const NodeId& node, const std::string& rack) {
+  Taken taken{key};
+  Edit(key, [&](Group& group) {
+    taken.size = group.size;
+    taken.relax_total = group.total.relax_locality;
+    --group.total.count;
+    if (const auto row = group.racks.find(rack); row != group.racks.end()) {
+      taken.rack = rack;
+      taken.relax_rack = row->second.relax_locality;
+      CountDown(group.racks, row);
+    }
+    if (group.hosts.empty()) return;
+    auto row = group.hosts.find(node.ToString());
+    if (row == group.hosts.end()) row = group.hosts.find(node.host);
+    if (row != group.hosts.end()) {
+      taken.host = row->first;
+      CountDown(group.hosts, row);
+    }
+  });
+  return taken;
+}
+
+void AskTable::Restore(const Taken& taken) {
+  Edit(taken.key, [&](Group& group) {
+    if (group.total.count == 0) group.size = taken.size;
+    CountUp(group.total, taken.relax_total);
+    if (!taken.rack.empty()) CountUp(group.racks[taken.rack], taken.relax_rack);
+    if (!taken.host.empty()) CountUp(group.hosts[taken.host], true);
+  });
+}
+
+std::optional<Resources> AskTable::SmallestSize() const {
+  std::optional<Resources> smallest;
+  for (const auto& [size, groups] : wanted_sizes_) smallest = Min(size, smallest.value_or(size));
+  return smallest;
+}
+
+}  // namespace heddle::scheduler

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/ids.h"
+#include "common/resources.h"
+
+namespace heddle::scheduler {
+
+inline constexpr std::string_view kAnywhere = "*";
+
+inline bool IsRack(std::string_view location) { return location.starts_with('/'); }
+
+// Names a group of like containers. A container carries it back, so the AM can match it to a task.
+struct AskKey {
+  auto operator<=>(const AskKey&) const = default;
+
+  int32_t priority = 0;  // Lower goes first.
+  int64_t request_id = 0;
+};
+
+// One row, as an AM sends it.
+struct Ask {
+  AskKey key;
+  std::string location{kAnywhere};  // A host, a "host:port", a "/rack" or "*".
+  Resources size;
+  int32_t count = 0;
+  bool relax_locality = true;  // If false, a narrower row must match as well.
+};
+
+// What one application still wants. The "*" row of a key has the size and the total. Its other rows
+// only steer.
+class AskTable {
+ public:
+  struct Row {
+    int32_t count = 0;
+    bool relax_locality = true;
+  };
+
+  struct Group {
+    Resources size;
+    Row total;
+    std::map<std::string, Row, std::less<>> hosts;
+    std::map<std::string, Row, std::less<>> racks;
+  };
+
+  // The rows that one grant was counted against.
+  struct Taken {
+    AskKey key;
+    Resources size;
+    std::string host;  // Empty if no host row matched.
+    std::string rack;  // Empty if no rack row matched.
+    bool relax_total = true;
+    bool relax_rack = true;
+  };
+
+  // Replaces the row. Count 0 removes it.
+  void Set(const Ask& ask);
+
+  // Counts one container of `key` as granted on `node`. The group must want one.
+  Taken Take(const AskKey& key, const NodeId& node, const std::string& rack);
+
+  // Undoes Take(), for a container that was lost before the AM heard of it.
+  void Restore(const Taken& taken);
+
+  // Those with a total above zero, in the order of service.
+  const std::map<AskKey, Group>& wanted() const { return wanted_; }
+
+  // Type by type, the least that any wanted container needs.
+  std::optional<Resources> SmallestSize() const;
+
+  size_t row_count() const { return row_count_; }
+
+ private:
+  // Lets `change` edit a group, then files it where it now belongs.
+  template <typename Change>
+  void Edit(const AskKey& key, Change change);
+
+  std::map<AskKey, Group> wanted_;
+  std::map<AskKey, Group> idle_;           // Steering rows that have no total.
+  std::map<Resources, int> wanted_sizes_;  // How many of wanted_ have each size.
+  size_t row_count_ = 0;
+};
+
+}  // namespace heddle::scheduler
