@@ -1,0 +1,23 @@
+heddle_folder(
+  SOURCES convert.cc
+          daemon.cc
+          grpc/client.cc
+          grpc/server.cc
+          grpc/transport.cc
+          ipc/exceptions.cc
+          ipc/server.cc
+          ipc/session.cc
+          net/connection.cc
+          net/event_loop.cc
+          net/socket.cc
+          net/worker_pool.cc
+          security/access_policy.cc
+          security/credentials.cc
+          security/crypto.cc
+          security/digest_md5.cc
+          security/socket_owner.cc
+          writable.cc
+  USES common proto
+  PUBLIC absl::any_invocable glog::glog
+  PRIVATE absl::strings Boost::headers gRPC::grpc++ gRPC::grpc++_reflection OpenSSL::Crypto
+          PkgConfig::gsasl Threads::Threads)

@@ -1,0 +1,110 @@
+#include "rpc/convert.h"
+
+#include <google/protobuf/stubs/common.h>
+#include <google/protobuf/stubs/stringpiece.h>
+
+#include "common/text.h"
+
+namespace heddle::rpc {
+
+ApplicationId FromWire(const hadoop::ApplicationId& id) {
+  return {id.cluster_timestamp(), id.id()};
+}
+
+AttemptId FromWire(const hadoop::ApplicationAttemptId& id) {
+  return {FromWire(id.application_id()), id.attempt_id()};
+}
+
+ContainerId FromWire(const hadoop::ContainerId& id) {
+  return {FromWire(id.app_attempt_id()), id.id()};
+}
+
+NodeId FromWire(const hadoop::NodeId& id) { return {id.host(), id.port()}; }
+
+hadoop::ApplicationId ToWire(const ApplicationId& id) {
+  hadoop::ApplicationId wire;
+  wire.set_cluster_timestamp(id.cluster_timestamp_ms);
+  wire.set_id(id.number);
+  return wire;
+}
+
+hadoop::ApplicationAttemptId ToWire(const AttemptId& id) {
+  hadoop::ApplicationAttemptId wire;
+  *wire.mutable_application_id() = ToWire(id.application);
+  wire.set_attempt_id(id.number);
+  return wire;
+}
+
+hadoop::ContainerId ToWire(const ContainerId& id) {
+  hadoop::ContainerId wire;
+  *wire.mutable_app_attempt_id() = ToWire(id.attempt);
+  wire.set_id(id.number);
+  return wire;
+}
+
+hadoop::NodeId ToWire(const NodeId& id) {
+  hadoop::NodeId wire;
+  wire.set_host(id.host);
+  wire.set_port(id.port);
+  return wire;
+}
+
+Result<Resources> FromWire(const hadoop::Resource& resource, const ResourceTypes& types) {
+  Resources amounts;
+  const auto set = [&](int type, int64_t amount, std::string_view unit) -> Status {
+    const Result<int64_t> converted = types.Convert(type, amount, unit);
+    if (converted.ok()) amounts[type] = *converted;
+    if (converted.ok()) return {};
+    return {Code::kInvalidResourceRequest,
+            converted.status().In("Invalid resource request").message()};
+  };
+  RETURN_IF_ERROR(set(0, resource.memory(), ""));
+  RETURN_IF_ERROR(set(1, resource.virtual_cores(), ""));
+  for (const hadoop::ResourceInformation& entry : resource.resource_value_map()) {
+    const std::optional<int> type = types.Find(entry.key());
+    if (type >= 2) RETURN_IF_ERROR(set(*type, entry.value(), entry.units()));
+    if (!type && entry.value() != 0) {
+      return Error(Code::kInvalidResourceRequest,
+                   "The resource type '{}' is not in the ResourceManager's yarn.resource-types",
+                   Truncate(entry.key(), 200));
+    }
+  }
+  return amounts;
+}
+
+hadoop::Resource ToWire(const Resources& amounts, const ResourceTypes& types) {
+  hadoop::Resource wire;
+  wire.set_memory(amounts.memory_mb());
+  wire.set_virtual_cores(static_cast<int32_t>(std::min<int64_t>(amounts.vcores(), INT32_MAX)));
+  for (int type = 2; type < types.size(); ++type) {
+    hadoop::ResourceInformation& entry = *wire.add_resource_value_map();
+    entry.set_key(types[type].name);
+    entry.set_value(amounts[type]);
+    entry.set_units(types[type].unit);
+    entry.set_type(hadoop::COUNTABLE);
+  }
+  return wire;
+}
+
+hadoop::Priority PriorityToWire(int priority) {
+  hadoop::Priority wire;
+  wire.set_priority(priority);
+  return wire;
+}
+
+hadoop::ContainerStatus ToWire(const ContainerId& id, const ContainerExit& exit) {
+  hadoop::ContainerStatus wire;
+  *wire.mutable_container_id() = ToWire(id);
+  wire.set_state(hadoop::C_COMPLETE);
+  wire.set_exit_status(exit.status);
+  wire.set_diagnostics(exit.diagnostics);
+  return wire;
+}
+
+std::string ValidUtf8(const std::string& text) {
+  std::string buffer(text.size(), '\0');
+  return {google::protobuf::internal::UTF8CoerceToStructurallyValid(text, buffer.data(), '?'),
+          text.size()};
+}
+
+}  // namespace heddle::rpc

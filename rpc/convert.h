@@ -1,0 +1,36 @@
+// Between Hadoop's messages and the values of common/.
+
+#pragma once
+
+#include "common/container_exit.h"
+#include "common/ids.h"
+#include "common/resource_types.h"
+#include "common/status.h"
+#include "proto/hadoop/records.pb.h"
+
+namespace heddle::rpc {
+
+ApplicationId FromWire(const hadoop::ApplicationId& id);
+AttemptId FromWire(const hadoop::ApplicationAttemptId& id);
+ContainerId FromWire(const hadoop::ContainerId& id);
+NodeId FromWire(const hadoop::NodeId& id);
+
+hadoop::ApplicationId ToWire(const ApplicationId& id);
+hadoop::ApplicationAttemptId ToWire(const AttemptId& id);
+hadoop::ContainerId ToWire(const ContainerId& id);
+hadoop::NodeId ToWire(const NodeId& id);
+
+// Fails on a negative amount, or on any amount of a type that is not in `types`.
+Result<Resources> FromWire(const hadoop::Resource& resource, const ResourceTypes& types);
+hadoop::Resource ToWire(const Resources& amounts, const ResourceTypes& types);
+
+hadoop::Priority PriorityToWire(int priority);
+
+// Of a container that has ended.
+hadoop::ContainerStatus ToWire(const ContainerId& id, const ContainerExit& exit);
+
+// `text`, with each byte that is not part of a UTF-8 character replaced. Hadoop's messages may
+// hold any bytes, but those of the public API may not.
+std::string ValidUtf8(const std::string& text);
+
+}  // namespace heddle::rpc

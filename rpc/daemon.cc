@@ -1,0 +1,42 @@
+#include "rpc/daemon.h"
+
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include <glog/logging.h>
+
+#include "common/keys.h"
+
+namespace heddle::rpc {
+
+ListenAddress ReadListenAddress(SettingsReader& reader, const AddressKey& key,
+                                const TextKey& bind_host) {
+  ListenAddress where{reader.Get(key), key.name};
+  if (std::string host = reader.Get(bind_host); !host.empty()) where.address.host = std::move(host);
+  return where;
+}
+
+Address ReadManagerAddress(SettingsReader& reader) {
+  if (reader.Get(keys::kHaEnabled)) {
+    reader.Reject(keys::kHaEnabled.name, "there can be only one ResourceManager");
+  }
+  return reader.Get(keys::kGrpcAddress);
+}
+
+Status FinishReading(const SettingsReader& reader) {
+  for (const std::string& warning : reader.warnings()) LOG(WARNING) << warning;
+  return reader.status();
+}
+
+void PrepareDaemon() {
+  FLAGS_logtostderr = true;
+  google::InitGoogleLogging("heddle");
+  std::signal(SIGPIPE, SIG_IGN);  // sendfile has no MSG_NOSIGNAL.
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+}  // namespace heddle::rpc

@@ -1,0 +1,33 @@
+// The methods of the services in proto/heddle.
+
+#pragma once
+
+#include "proto/heddle/api.pb.h"
+#include "rpc/grpc/stream.h"
+
+namespace heddle::rpc::methods {
+
+inline constexpr GrpcMethod<v1::SubmitRequest, v1::SubmitResponse> kSubmit{
+    "/heddle.v1.Applications/Submit"};
+inline constexpr GrpcMethod<v1::GetRequest, v1::Application> kGet{"/heddle.v1.Applications/Get"};
+inline constexpr GrpcMethod<v1::WatchRequest, v1::Application> kWatch{
+    "/heddle.v1.Applications/Watch"};
+inline constexpr GrpcMethod<v1::KillRequest, v1::Application> kKill{"/heddle.v1.Applications/Kill"};
+inline constexpr GrpcMethod<v1::ListRequest, v1::ListResponse> kList{
+    "/heddle.v1.Applications/List"};
+inline constexpr GrpcMethod<v1::ListLogsRequest, v1::ListLogsResponse> kListLogs{
+    "/heddle.v1.Applications/ListLogs"};
+inline constexpr GrpcMethod<v1::ReadLogsRequest, v1::ReadLogsResponse> kReadLogs{
+    "/heddle.v1.Applications/ReadLogs"};
+
+inline constexpr GrpcMethod<v1::RegisterRequest, v1::RegisterResponse> kRegister{
+    "/heddle.v1.Masters/Register"};
+inline constexpr GrpcMethod<v1::AllocateRequest, v1::AllocateResponse> kAllocate{
+    "/heddle.v1.Masters/Allocate"};
+inline constexpr GrpcMethod<v1::StartRequest, v1::StartResponse> kStart{"/heddle.v1.Masters/Start"};
+inline constexpr GrpcMethod<v1::FinishRequest, v1::FinishResponse> kFinish{
+    "/heddle.v1.Masters/Finish"};
+
+inline constexpr std::string_view kJoin = "/heddle.node.NodeLink/Join";
+
+}  // namespace heddle::rpc::methods

@@ -1,0 +1,115 @@
+#include "rpc/ipc/server.h"
+
+#include <glog/logging.h>
+
+#include "common/text.h"
+#include "rpc/net/connection.h"
+
+namespace heddle::rpc {
+namespace {
+
+constexpr std::chrono::seconds kHandshakeTimeout{60};
+
+// Past either of these, a client's further calls wait in its own socket.
+constexpr int kMaxCallsInFlight = 64;
+constexpr size_t kMaxUnsentBytes = 1 << 20;
+
+constexpr size_t kMaxQuotedBytes = 200;
+
+}  // namespace
+
+class IpcServer::Client : public Connection {
+ public:
+  Client(const IpcServer& server, UniqueFd socket, IpcSession::Options options)
+      : Connection(std::move(socket), EventLoop::Main()),
+        server_(server),
+        session_(std::move(options)) {
+    SetTimeout(kHandshakeTimeout);
+  }
+
+ private:
+  void OnData(std::string_view bytes) override {
+    session_.Receive(bytes);
+    Pump();
+  }
+
+  void Pump() {
+    if (pumping_ || failed_) return;
+    pumping_ = true;
+    while (HasRoom() && DispatchNext()) {
+    }
+    pumping_ = false;
+    if (failed_) return Close();
+    SetReading(HasRoom());
+    if (queued_bytes() > kMaxUnsentBytes) WhenDrained([this] { Pump(); });
+  }
+
+  bool HasRoom() const {
+    return in_flight_ < kMaxCallsInFlight && queued_bytes() <= kMaxUnsentBytes;
+  }
+
+  bool DispatchNext() {
+    const Result<std::optional<IpcCall>> next = session_.Next();
+    if (session_.authenticated() && !std::exchange(authenticated_, true)) SetTimeout(std::nullopt);
+    Write(session_.TakeOutput());
+    if (!next.ok()) {
+      LOG(WARNING) << server_.options_.listen.key
+                   << ": closing a connection: " << next.status().message();
+      failed_ = true;
+      return false;
+    }
+    const std::optional<IpcCall>& call = *next;
+    if (!call) return false;
+    ++in_flight_;
+    server_.Dispatch(session_.caller(), *call, MakeReply(call->tag));
+    return true;
+  }
+
+  Reply MakeReply(const IpcTag& tag) {
+    return Reply(
+        [this, alive = shared_from_this(), tag](const Message* response, const Status& failure) {
+          Write(EncodeIpcReply(tag, response, failure));
+          --in_flight_;
+          Pump();
+        });
+  }
+
+  const IpcServer& server_;
+  IpcSession session_;
+  int in_flight_ = 0;
+  bool authenticated_ = false;
+  bool pumping_ = false;  // A handler may reply before it returns.
+  bool failed_ = false;
+};
+
+Result<int> IpcServer::Listen() {
+  ASSIGN_OR_RETURN(listener_,
+                   Listener::Bind(options_.listen, std::bind_front(&IpcServer::Accept, this)));
+  return listener_->port();
+}
+
+void IpcServer::Accept(UniqueFd socket) {
+  IpcSession::Options options{.find_password = options_.find_password,
+                              .max_frame_bytes = options_.max_call_bytes};
+  if (!options_.find_password) {
+    options.admit_user = [peer = options_.access->Admit(socket.get())](const std::string& claimed) {
+      return peer.ok() ? peer->ActAs(claimed) : peer.status();
+    };
+  }
+  std::make_shared<Client>(*this, std::move(socket), std::move(options))->Start();
+}
+
+void IpcServer::Dispatch(const IpcCaller& caller, const IpcCall& call, Reply reply) const {
+  if (call.protocol != options_.protocol) {
+    return reply(Error(Code::kUnsupported, "This port ({}) serves {}, not {}", options_.listen.key,
+                       options_.protocol, Truncate(call.protocol, kMaxQuotedBytes)));
+  }
+  const auto method = methods_.find(call.method);
+  if (method == methods_.end()) {
+    return reply(Error(Code::kUnsupported, "Heddle does not serve {} of {}",
+                       Truncate(call.method, kMaxQuotedBytes), options_.protocol));
+  }
+  method->second(caller, call.request, std::move(reply));
+}
+
+}  // namespace heddle::rpc

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "common/status.h"
+#include "rpc/ipc/session.h"
+#include "rpc/net/socket.h"
+#include "rpc/reply.h"
+#include "rpc/security/access_policy.h"
+
+namespace heddle::rpc {
+
+// Serves one Hadoop protocol on one port, on the main loop. It must last as long as the loop runs.
+class IpcServer {
+ public:
+  // Callers need a token if `find_password` is set. Otherwise `access` decides.
+  struct Options {
+    std::string protocol;  // The Java interface's full name.
+    ListenAddress listen;
+    size_t max_call_bytes = 0;
+    PasswordLookup find_password;
+    const AccessPolicy* access = nullptr;
+  };
+
+  explicit IpcServer(Options options) : options_(std::move(options)) {}
+
+  // Has `owner`'s `handler` answer `method`, at once or later.
+  template <typename Owner, typename Request>
+  void Serve(const std::string& method, Owner* owner,
+             void (Owner::*handler)(const IpcCaller&, const Request&, Reply)) {
+    methods_[method] = [=](const IpcCaller& caller, std::string_view bytes, Reply reply) {
+      const Result<Request> request = ParseMessage<Request>(bytes);
+      if (!request.ok()) return reply(request.status());
+      (owner->*handler)(caller, *request, std::move(reply));
+    };
+  }
+
+  // Returns the port.
+  Result<int> Listen();
+
+ private:
+  class Client;
+
+  void Accept(UniqueFd socket);
+  void Dispatch(const IpcCaller& caller, const IpcCall& call, Reply reply) const;
+
+  Options options_;
+  std::map<std::string, std::function<void(const IpcCaller&, std::string_view, Reply)>, std::less<>>
+      methods_;
+  std::unique_ptr<Listener> listener_;
+};
+
+}  // namespace heddle::rpc
