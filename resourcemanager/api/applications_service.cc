@@ -1,0 +1,144 @@
+#include "resourcemanager/api/applications_service.h"
+
+#include "resourcemanager/api/wire.h"
+#include "rpc/grpc/methods.h"
+
+namespace heddle::resourcemanager::api {
+namespace {
+
+using cluster::Cluster;
+namespace methods = rpc::methods;
+
+struct FullReport {
+  v1::Application Encode(const ResourceTypes& types) const {
+    v1::Application wire = ToWire(report, types);
+    for (const NodeId& node : nodes) wire.add_nodes(node.ToString());
+    return wire;
+  }
+
+  cluster::ApplicationReport report;
+  std::set<NodeId> nodes;
+};
+
+Result<FullReport> Describe(const Cluster& cluster, const ApplicationId& id) {
+  FullReport full;
+  ASSIGN_OR_RETURN(full.report, cluster.reports().OfApplication(id));
+  ASSIGN_OR_RETURN(full.nodes, cluster.reports().NodesUsedBy(id));
+  return full;
+}
+
+}  // namespace
+
+ApplicationsService::ApplicationsService(Core& core, const TokenAuthority& tokens, NodeLinks& nodes,
+                                         rpc::GrpcServer& server)
+    : core_(core), tokens_(tokens), nodes_(nodes) {
+  server.Serve(methods::kSubmit, this, &ApplicationsService::Submit);
+  server.Serve(methods::kGet, this, &ApplicationsService::Get);
+  server.Serve(methods::kKill, this, &ApplicationsService::Kill);
+  server.Serve(methods::kList, this, &ApplicationsService::List);
+  server.Serve(methods::kListLogs, this, &ApplicationsService::ListLogs);
+  server.Serve(methods::kReadLogs, this, &ApplicationsService::ReadLogs);
+  server.ServeRequest(methods::kWatch, std::bind_front(&ApplicationsService::Watch, this));
+}
+
+void ApplicationsService::Submit(Peer peer, const v1::SubmitRequest& request, rpc::Reply reply) {
+  const Result<std::string> user = peer.ActAs("");
+  if (!user.ok()) return reply(user.status());
+  Result<cluster::Submission> submission = ReadSubmission(request, *user, core_.types());
+  if (!submission.ok()) return reply(submission.status());
+  core_.Answer(
+      std::move(reply),
+      [submission = std::move(*submission)](Cluster& cluster) mutable -> Result<ApplicationId> {
+        const ApplicationId id = submission.id = cluster.applications().NewId();
+        RETURN_IF_ERROR(cluster.applications().Submit(std::move(submission)));
+        return id;
+      },
+      [this, unmanaged = !request.has_master()](const ApplicationId& id) {
+        v1::SubmitResponse response;
+        response.set_application_id(id.ToString());
+        if (unmanaged) response.set_master_token(tokens_.MasterTokenText({id, 1}));
+        return response;
+      });
+}
+
+void ApplicationsService::Get(Peer, const v1::GetRequest& request, rpc::Reply reply) {
+  const Result<ApplicationId> id = ApplicationId::Parse(request.application_id());
+  if (!id.ok()) return reply(id.status());
+  core_.Answer(
+      std::move(reply), [id = *id](Cluster& cluster) { return Describe(cluster, id); },
+      [this](const FullReport& full) { return full.Encode(core_.types()); });
+}
+
+void ApplicationsService::Kill(Peer peer, const v1::KillRequest& request, rpc::Reply reply) {
+  const Result<ApplicationId> id = ApplicationId::Parse(request.application_id());
+  if (!id.ok()) return reply(id.status());
+  core_.Answer(
+      std::move(reply),
+      [id = *id, peer, reason = request.reason()](Cluster& cluster) -> Result<FullReport> {
+        RETURN_IF_ERROR(cluster.applications().Kill(id, peer.account, reason));
+        return Describe(cluster, id);
+      },
+      [this](const FullReport& full) { return full.Encode(core_.types()); });
+}
+
+rpc::Task ApplicationsService::Watch(Peer peer, const v1::WatchRequest& request,
+                                     const Stream& stream) {
+  const Result<ApplicationId> id = ApplicationId::Parse(request.application_id());
+  if (!id.ok()) {
+    stream->Finish(id.status());
+    return nullptr;
+  }
+  watchers_[*id].insert(stream);
+  Update(*id, {stream});
+  return [this, id = *id, stream, peer, kill = request.kill_on_disconnect()] {
+    watchers_[id].erase(stream);
+    if (watchers_[id].empty()) watchers_.erase(id);
+    if (!kill) return;
+    // If the call ended because the application did, this does nothing.
+    core_.Tell([id, peer](Cluster& cluster) {
+      std::ignore = cluster.applications().Kill(id, peer.account, "its client has gone");
+    });
+  };
+}
+
+void ApplicationsService::Carry(const cluster::effect::ApplicationChanged& effect) {
+  const auto streams = watchers_.find(effect.application);
+  if (streams != watchers_.end()) Update(effect.application, streams->second);
+}
+
+void ApplicationsService::Update(const ApplicationId& id, std::set<Stream> streams) {
+  core_.Run([id](Cluster& cluster) { return Describe(cluster, id); },
+            [this, streams = std::move(streams)](const Result<FullReport>& full) {
+              for (const Stream& stream : streams) {
+                if (full.ok()) stream->Write(full->Encode(core_.types()));
+                if (!full.ok() || HasEnded(full->report.state)) stream->Finish(full.status());
+              }
+            });
+}
+
+void ApplicationsService::List(Peer, const v1::ListRequest& request, rpc::Reply reply) {
+  Result<cluster::ApplicationFilter> filter = ReadFilter(request);
+  if (!filter.ok()) return reply(filter.status());
+  const auto response = std::make_shared<v1::ListResponse>();
+  core_.ListApplications(
+      std::move(*filter),
+      [this, response](const cluster::ApplicationReport& report) {
+        *response->add_applications() = ToWire(report, core_.types());
+        return true;
+      },
+      [response, reply = std::move(reply)]() mutable { reply(*response); });
+}
+
+void ApplicationsService::ListLogs(Peer, const v1::ListLogsRequest& request, rpc::Reply reply) {
+  node::LogsQuery query;
+  *query.mutable_list() = request;
+  nodes_.QueryLogs(request.node(), std::move(query), std::move(reply));
+}
+
+void ApplicationsService::ReadLogs(Peer, const v1::ReadLogsRequest& request, rpc::Reply reply) {
+  node::LogsQuery query;
+  *query.mutable_read() = request;
+  nodes_.QueryLogs(request.node(), std::move(query), std::move(reply));
+}
+
+}  // namespace heddle::resourcemanager::api

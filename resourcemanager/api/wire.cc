@@ -1,0 +1,159 @@
+#include "resourcemanager/api/wire.h"
+
+#include <google/protobuf/util/time_util.h>
+
+#include "common/text.h"
+#include "proto/heddle/node.pb.h"
+#include "rpc/convert.h"
+
+namespace heddle::resourcemanager::api {
+namespace {
+
+using rpc::ValidUtf8;
+
+constexpr size_t kMaxCommandBytes = 64 << 20;
+
+Result<Resources> ReadSize(const v1::Resources& size, const ResourceTypes& types) {
+  Resources amounts(size.memory_mb(), size.vcores());
+  for (const auto& [name, amount] : size.other()) {
+    const int type = types.Find(name).value_or(0);
+    if (type < 2) {
+      return Error(Code::kInvalidResourceRequest, "'{}' is not in yarn.resource-types",
+                   Truncate(name, 200));
+    }
+    ASSIGN_OR_RETURN(amounts[type], types.Convert(type, amount, ""));
+  }
+  return amounts;
+}
+
+google::protobuf::Timestamp TimestampOf(Time time) {
+  return google::protobuf::util::TimeUtil::MillisecondsToTimestamp(EpochMs(time));
+}
+
+}  // namespace
+
+Result<cluster::Launch> ReadCommand(const v1::Command& command) {
+  if (command.argv_size() == 0) return Status(Code::kInvalid, "The command has no argv");
+  if (command.ByteSizeLong() > kMaxCommandBytes) {
+    return Error(Code::kInvalid, "The command is over {} bytes", kMaxCommandBytes);
+  }
+  node::Launch launch;
+  *launch.mutable_argv() = command.argv();
+  for (const auto& [name, value] : command.environment()) {
+    hadoop::StringBytesMap& variable = *launch.add_literal_environment();
+    variable.set_key(name);
+    variable.set_value(value);
+  }
+  for (const v1::Command::File& file : command.files()) {
+    hadoop::StringLocalResourceMap& entry = *launch.mutable_context()->add_local_resources();
+    entry.set_key(file.name());
+    hadoop::LocalResource& resource = *entry.mutable_value();
+    resource.mutable_resource()->set_scheme("file");
+    resource.mutable_resource()->set_file(file.path());
+    resource.set_type(file.unpack() ? hadoop::ARCHIVE : hadoop::FILE);
+    resource.set_visibility(hadoop::APPLICATION);
+  }
+  return std::make_shared<const std::string>(launch.SerializeAsString());
+}
+
+Result<cluster::Submission> ReadSubmission(const v1::SubmitRequest& request,
+                                           const std::string& user, const ResourceTypes& types) {
+  cluster::Submission submission{.user = user,
+                                 .name = request.name().empty() ? "N/A" : request.name(),
+                                 .type = request.type().empty() ? "HEDDLE" : request.type(),
+                                 .queue = request.queue(),
+                                 .tags = {request.tags().begin(), request.tags().end()},
+                                 .priority = request.priority(),
+                                 .max_attempts = request.max_attempts(),
+                                 .unmanaged = !request.has_master()};
+  if (request.has_master()) {
+    ASSIGN_OR_RETURN(submission.master_launch, ReadCommand(request.master()));
+    ASSIGN_OR_RETURN(submission.master_asks.emplace_back().size,
+                     ReadSize(request.master_size(), types));
+  }
+  return submission;
+}
+
+Result<cluster::AllocateRequest> ReadAllocateRequest(const v1::AllocateRequest& request,
+                                                     const ResourceTypes& types) {
+  cluster::AllocateRequest command{.response_id = request.response_id(),
+                                   .progress = request.progress()};
+  for (const v1::Ask& row : request.asks()) {
+    cluster::Ask& ask = command.asks.emplace_back();
+    ask.key = {row.priority(), row.request_id()};
+    if (!row.location().empty()) ask.location = row.location();
+    ASSIGN_OR_RETURN(ask.size, ReadSize(row.size(), types));
+    ask.count = row.count();
+    ask.relax_locality = !row.strict();
+  }
+  for (const std::string& id : request.release()) {
+    ASSIGN_OR_RETURN(command.releases.emplace_back(), ContainerId::Parse(id));
+  }
+  return command;
+}
+
+Result<cluster::ApplicationFilter> ReadFilter(const v1::ListRequest& request) {
+  cluster::ApplicationFilter filter{.users = {request.users().begin(), request.users().end()},
+                                    .queues = {request.queues().begin(), request.queues().end()}};
+  for (const int state : request.states()) {
+    if (state < v1::ACCEPTED || state > v1::KILLED) {
+      return Error(Code::kInvalid, "{} is not an application's state", state);
+    }
+    filter.states.insert(static_cast<cluster::ApplicationState>(state - v1::ACCEPTED));
+  }
+  return filter;
+}
+
+v1::Resources ToWire(const Resources& amounts, const ResourceTypes& types) {
+  v1::Resources wire;
+  wire.set_memory_mb(std::min<int64_t>(amounts.memory_mb(), UINT32_MAX));
+  wire.set_vcores(std::min<int64_t>(amounts.vcores(), UINT32_MAX));
+  for (int type = 2; type < types.size(); ++type) {
+    (*wire.mutable_other())[types[type].name] = amounts[type];
+  }
+  return wire;
+}
+
+v1::Application ToWire(const cluster::ApplicationReport& report, const ResourceTypes& types) {
+  v1::Application wire;
+  wire.set_id(report.id.ToString());
+  wire.set_name(ValidUtf8(report.name));
+  wire.set_type(ValidUtf8(report.type));
+  wire.set_user(ValidUtf8(report.user));
+  wire.set_queue(ValidUtf8(report.queue));
+  wire.mutable_tags()->Assign(report.tags.begin(), report.tags.end());
+  wire.set_state(static_cast<v1::ApplicationState>(v1::ACCEPTED + static_cast<int>(report.state)));
+  wire.set_final_status(static_cast<v1::FinalStatus>(report.final_status));
+  wire.set_diagnostics(ValidUtf8(report.diagnostics));
+  wire.set_progress(report.attempt.progress);
+  wire.set_tracking_url(ValidUtf8(report.attempt.endpoint.tracking_url));
+  wire.set_attempt(report.attempt.id.number);
+  *wire.mutable_submit_time() = TimestampOf(report.submit_time);
+  if (HasEnded(report.state)) *wire.mutable_finish_time() = TimestampOf(report.finish_time);
+  wire.set_containers(static_cast<int32_t>(report.containers));
+  *wire.mutable_used() = ToWire(report.used, types);
+  return wire;
+}
+
+v1::AllocateResponse ToWire(const cluster::Allocation& allocation, const ResourceTypes& types) {
+  v1::AllocateResponse wire;
+  wire.set_response_id(allocation.response_id);
+  *wire.mutable_headroom() = ToWire(allocation.headroom, types);
+  for (const cluster::GrantedContainer& grant : allocation.granted) {
+    v1::Container& container = *wire.add_granted();
+    container.set_id(grant.id.ToString());
+    container.set_node(grant.node.ToString());
+    *container.mutable_size() = ToWire(grant.size, types);
+    container.set_priority(grant.key.priority);
+    container.set_request_id(grant.key.request_id);
+  }
+  for (const cluster::EndedContainer& ended : allocation.ended) {
+    v1::AllocateResponse::Completed& completed = *wire.add_completed();
+    completed.set_container_id(ended.id.ToString());
+    completed.set_exit_status(ended.exit.status);
+    completed.set_diagnostics(ValidUtf8(ended.exit.diagnostics));
+  }
+  return wire;
+}
+
+}  // namespace heddle::resourcemanager::api

@@ -1,0 +1,23 @@
+// Between the public API's messages and the core's values.
+
+#pragma once
+
+#include "cluster/masters.h"
+#include "cluster/reports.h"
+#include "proto/heddle/api.pb.h"
+
+namespace heddle::resourcemanager::api {
+
+// It has no id yet.
+Result<cluster::Submission> ReadSubmission(const v1::SubmitRequest& request,
+                                           const std::string& user, const ResourceTypes& types);
+Result<cluster::AllocateRequest> ReadAllocateRequest(const v1::AllocateRequest& request,
+                                                     const ResourceTypes& types);
+Result<cluster::ApplicationFilter> ReadFilter(const v1::ListRequest& request);
+Result<cluster::Launch> ReadCommand(const v1::Command& command);
+
+v1::Resources ToWire(const Resources& amounts, const ResourceTypes& types);
+v1::Application ToWire(const cluster::ApplicationReport& report, const ResourceTypes& types);
+v1::AllocateResponse ToWire(const cluster::Allocation& allocation, const ResourceTypes& types);
+
+}  // namespace heddle::resourcemanager::api

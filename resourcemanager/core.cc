@@ -1,0 +1,55 @@
+#include "resourcemanager/core.h"
+
+namespace heddle::resourcemanager {
+
+Core::Core(cluster::Settings settings, OnEffect on_effect)
+    : on_effect_(std::move(on_effect)),
+      cluster_(std::move(settings), rpc::Now()),
+      thread_([this] { loop_.Run(); }) {}
+
+Core::~Core() { loop_.Stop(); }
+
+void Core::Tell(absl::AnyInvocable<void(cluster::Cluster&)> command) {
+  loop_.Post([this, command = std::move(command)]() mutable {
+    cluster_.Advance(rpc::Now());
+    command(cluster_);
+    Settle(nullptr);
+  });
+}
+
+void Core::Settle(rpc::Task reply) {
+  std::vector<cluster::Effect> effects = cluster_.Settle();
+  if (reply || !effects.empty()) {
+    rpc::EventLoop::Main().Post(
+        [this, reply = std::move(reply), effects = std::move(effects)]() mutable {
+          if (reply) reply();
+          for (const cluster::Effect& effect : effects) on_effect_(effect);
+        });
+  }
+  // Most commands put a deadline off. The timer is then left to fire early, which does no harm.
+  if (cluster_.next_deadline() >= timer_deadline_) return;
+  timer_deadline_ = cluster_.next_deadline();
+  timer_.After(timer_deadline_ - rpc::Now(), [this] {
+    timer_deadline_ = kNever;
+    cluster_.Advance(rpc::Now());
+    Settle(nullptr);
+  });
+}
+
+void Core::ListApplications(cluster::ApplicationFilter filter,
+                            absl::AnyInvocable<bool(const cluster::ApplicationReport&)> visit,
+                            rpc::Task done, const ApplicationId& first) {
+  auto read_page = [filter, first](cluster::Cluster& cluster) {
+    return cluster.reports().OfApplications(filter, first);
+  };
+  Run(std::move(read_page), [this, filter = std::move(filter), visit = std::move(visit),
+                             done = std::move(done)](const cluster::ApplicationPage& page) mutable {
+    for (const cluster::ApplicationReport& report : page.reports) {
+      if (!visit(report)) return done();
+    }
+    if (!page.next) return done();
+    ListApplications(std::move(filter), std::move(visit), std::move(done), *page.next);
+  });
+}
+
+}  // namespace heddle::resourcemanager

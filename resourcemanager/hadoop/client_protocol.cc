@@ -1,0 +1,289 @@
+#include "resourcemanager/hadoop/client_protocol.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "resourcemanager/hadoop/report_wire.h"
+#include "resourcemanager/hadoop/request_wire.h"
+#include "rpc/convert.h"
+
+namespace heddle::resourcemanager {
+namespace {
+
+using cluster::Cluster;
+using cluster::QueueReport;
+using rpc::FromWire;
+
+template <typename Visit>
+void ForEachQueue(const QueueReport& queue, const Visit& visit) {
+  visit(queue);
+  for (const QueueReport& child : queue.children) ForEachQueue(child, visit);
+}
+
+}  // namespace
+
+ClientProtocol::ClientProtocol(Core& core, const TokenAuthority& tokens, NodeLinks& nodes,
+                               rpc::IpcServer& server)
+    : core_(core), tokens_(tokens), nodes_(nodes) {
+  server.Serve("getNewApplication", this, &ClientProtocol::NewApplication);
+  server.Serve("submitApplication", this, &ClientProtocol::Submit);
+  server.Serve("forceKillApplication", this, &ClientProtocol::Kill);
+  server.Serve("failApplicationAttempt", this, &ClientProtocol::FailAttempt);
+  server.Serve("signalToContainer", this, &ClientProtocol::Signal);
+  server.Serve("getApplicationReport", this, &ClientProtocol::GetApplication);
+  server.Serve("getApplications", this, &ClientProtocol::GetApplications);
+  server.Serve("getApplicationAttemptReport", this, &ClientProtocol::GetAttempt);
+  server.Serve("getApplicationAttempts", this, &ClientProtocol::GetAttempts);
+  server.Serve("getContainerReport", this, &ClientProtocol::GetContainer);
+  server.Serve("getContainers", this, &ClientProtocol::GetContainers);
+  server.Serve("getClusterMetrics", this, &ClientProtocol::GetMetrics);
+  server.Serve("getClusterNodes", this, &ClientProtocol::GetNodes);
+  server.Serve("getQueueInfo", this, &ClientProtocol::GetQueue);
+  server.Serve("getQueueUserAcls", this, &ClientProtocol::GetQueueAcls);
+  server.Serve("getResourceTypeInfo", this, &ClientProtocol::GetResourceTypes);
+  server.Serve("getClusterNodeLabels", this, &ClientProtocol::GetLabels);
+}
+
+void ClientProtocol::NewApplication(Caller, const hadoop::GetNewApplicationRequest&, Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [](Cluster& cluster) {
+        return Result(
+            std::pair(cluster.applications().NewId(), cluster.reports().LargestContainer()));
+      },
+      [this](const std::pair<ApplicationId, Resources>& offer) {
+        hadoop::GetNewApplicationResponse response;
+        *response.mutable_application_id() = rpc::ToWire(offer.first);
+        *response.mutable_maximum_capability() = rpc::ToWire(offer.second, core_.types());
+        return response;
+      });
+}
+
+void ClientProtocol::Submit(Caller caller, const hadoop::SubmitApplicationRequest& request,
+                            Reply reply) {
+  Result<cluster::Submission> submission =
+      ReadSubmission(request.application_submission_context(), caller.user, core_.types());
+  if (!submission.ok()) return reply(submission.status());
+  core_.Answer(
+      std::move(reply),
+      [submission = std::move(*submission)](Cluster& cluster) mutable {
+        return cluster.applications().Submit(std::move(submission));
+      },
+      [] { return hadoop::SubmitApplicationResponse(); });
+}
+
+void ClientProtocol::Kill(Caller caller, const hadoop::KillApplicationRequest& request,
+                          Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [request, user = caller.user](Cluster& cluster) {
+        return cluster.applications().Kill(FromWire(request.application_id()), user,
+                                           request.diagnostics());
+      },
+      [] {
+        hadoop::KillApplicationResponse response;
+        response.set_is_kill_completed(true);
+        return response;
+      });
+}
+
+void ClientProtocol::FailAttempt(Caller caller,
+                                 const hadoop::FailApplicationAttemptRequest& request,
+                                 Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [id = FromWire(request.application_attempt_id()), user = caller.user](Cluster& cluster) {
+        return cluster.applications().FailAttempt(id, user);
+      },
+      [] { return hadoop::FailApplicationAttemptResponse(); });
+}
+
+void ClientProtocol::Signal(Caller, const hadoop::SignalContainerRequest& request, Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [id = FromWire(request.container_id())](Cluster& cluster) {
+        return cluster.reports().OfContainer(id);
+      },
+      [this, request](const cluster::ContainerInfo& container) {
+        nodes_.Signal(container.node, request);
+        return hadoop::SignalContainerResponse();
+      });
+}
+
+void ClientProtocol::GetApplication(Caller caller,
+                                    const hadoop::GetApplicationReportRequest& request,
+                                    Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [id = FromWire(request.application_id())](Cluster& cluster) {
+        return cluster.reports().OfApplication(id);
+      },
+      [this, user = caller.user](const cluster::ApplicationReport& report) {
+        hadoop::GetApplicationReportResponse response;
+        hadoop::ApplicationReport& wire = *response.mutable_application_report();
+        wire = ToWire(report, core_.types());
+        // This is how an AM that runs outside the cluster gets its token.
+        if (report.unmanaged && report.user == user &&
+            report.attempt.state == cluster::AttemptState::kLaunched) {
+          *wire.mutable_am_rm_token() = tokens_.MasterToken(report.attempt.id);
+        }
+        return response;
+      });
+}
+
+void ClientProtocol::GetApplications(Caller caller, const hadoop::GetApplicationsRequest& request,
+                                     Reply reply) {
+  const auto response = std::make_shared<hadoop::GetApplicationsResponse>();
+  const int64_t limit = request.has_limit() ? request.limit() : std::numeric_limits<int64_t>::max();
+  std::optional<cluster::ApplicationFilter> filter = ReadFilter(request, caller.user);
+  if (!filter || limit <= 0) return reply(*response);
+  core_.ListApplications(
+      std::move(*filter),
+      [this, response, limit](const cluster::ApplicationReport& report) {
+        *response->add_applications() = ToWire(report, core_.types());
+        return response->applications_size() < limit;
+      },
+      [response, reply = std::move(reply)]() mutable { reply(*response); });
+}
+
+void ClientProtocol::GetAttempt(Caller, const hadoop::GetApplicationAttemptReportRequest& request,
+                                Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [id = FromWire(request.application_attempt_id())](Cluster& cluster) {
+        return cluster.reports().OfAttempt(id);
+      },
+      [](const cluster::AttemptReport& report) {
+        hadoop::GetApplicationAttemptReportResponse response;
+        *response.mutable_application_attempt_report() = ToWire(report);
+        return response;
+      });
+}
+
+void ClientProtocol::GetAttempts(Caller, const hadoop::GetApplicationAttemptsRequest& request,
+                                 Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [id = FromWire(request.application_id())](Cluster& cluster) {
+        return cluster.reports().OfAttempts(id);
+      },
+      [](const std::vector<cluster::AttemptReport>& reports) {
+        hadoop::GetApplicationAttemptsResponse response;
+        for (const auto& report : reports) *response.add_application_attempts() = ToWire(report);
+        return response;
+      });
+}
+
+void ClientProtocol::GetContainer(Caller, const hadoop::GetContainerReportRequest& request,
+                                  Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [id = FromWire(request.container_id())](Cluster& cluster) {
+        return cluster.reports().OfContainer(id);
+      },
+      [this](const cluster::ContainerInfo& container) {
+        hadoop::GetContainerReportResponse response;
+        *response.mutable_container_report() = ToWire(container, core_.types());
+        return response;
+      });
+}
+
+void ClientProtocol::GetContainers(Caller, const hadoop::GetContainersRequest& request,
+                                   Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [id = FromWire(request.application_attempt_id())](Cluster& cluster) {
+        return cluster.reports().OfContainers(id);
+      },
+      [this](const std::vector<cluster::ContainerInfo>& containers) {
+        hadoop::GetContainersResponse response;
+        for (const auto& info : containers)
+          *response.add_containers() = ToWire(info, core_.types());
+        return response;
+      });
+}
+
+void ClientProtocol::GetMetrics(Caller, const hadoop::GetClusterMetricsRequest&, Reply reply) {
+  core_.Answer(
+      std::move(reply), [](Cluster& cluster) { return Result(cluster.reports().CountNodes()); },
+      [](std::map<cluster::NodeState, int>& counts) {
+        hadoop::GetClusterMetricsResponse response;
+        hadoop::YarnClusterMetrics& metrics = *response.mutable_cluster_metrics();
+        metrics.set_num_node_managers(counts[cluster::NodeState::kRunning]);
+        metrics.set_num_active_nms(counts[cluster::NodeState::kRunning]);
+        metrics.set_num_lost_nms(counts[cluster::NodeState::kLost]);
+        metrics.set_num_shutdown_nms(counts[cluster::NodeState::kShutdown]);
+        return response;
+      });
+}
+
+void ClientProtocol::GetNodes(Caller, const hadoop::GetClusterNodesRequest& request, Reply reply) {
+  core_.Answer(
+      std::move(reply), [](Cluster& cluster) { return Result(cluster.reports().OfNodes()); },
+      [this, states = request.node_states()](const std::vector<cluster::NodeReport>& reports) {
+        hadoop::GetClusterNodesResponse response;
+        for (const cluster::NodeReport& report : reports) {
+          hadoop::NodeReport wire = ToWire(report, core_.types());
+          if (states.empty() || std::ranges::count(states, wire.node_state()) > 0) {
+            *response.add_node_reports() = std::move(wire);
+          }
+        }
+        return response;
+      });
+}
+
+void ClientProtocol::GetQueue(Caller, const hadoop::GetQueueInfoRequest& request, Reply reply) {
+  const auto read = [name = request.queue_name()](Cluster& cluster) {
+    return cluster.reports().OfQueue(name);
+  };
+  core_.Run(
+      read, [this, request, reply = std::move(reply)](std::optional<QueueReport> queue) mutable {
+        const auto response = std::make_shared<hadoop::GetQueueInfoResponse>();
+        if (!queue) return reply(*response);  // As in Hadoop, that is no error.
+        int depth = request.recursive() ? std::numeric_limits<int>::max() : 1;
+        if (!request.include_child_queues()) depth = 0;
+        *response->mutable_queue_info() = ToWire(*queue, core_.settings().policy->name(), depth);
+        if (!request.include_applications()) return reply(*response);
+
+        cluster::ApplicationFilter filter{
+            .states = {cluster::ApplicationState::kAccepted, cluster::ApplicationState::kRunning}};
+        ForEachQueue(*queue, [&](const QueueReport& each) { filter.queues.insert(each.path); });
+        core_.ListApplications(
+            std::move(filter),
+            [this, response](const cluster::ApplicationReport& report) {
+              *response->mutable_queue_info()->add_applications() = ToWire(report, core_.types());
+              return true;
+            },
+            [response, reply = std::move(reply)]() mutable { reply(*response); });
+      });
+}
+
+void ClientProtocol::GetQueueAcls(Caller, const hadoop::GetQueueUserAclsInfoRequest&, Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [](Cluster& cluster) { return Result(cluster.reports().OfQueue("root").value()); },
+      [](const QueueReport& root) {
+        hadoop::GetQueueUserAclsInfoResponse response;
+        ForEachQueue(root, [&](const QueueReport& queue) {
+          hadoop::QueueUserACLInfo& rights = *response.add_queue_user_acls();
+          rights.set_queue_name(queue.path);
+          rights.add_user_acls(hadoop::QACL_SUBMIT_APPLICATIONS);
+          rights.add_user_acls(hadoop::QACL_ADMINISTER_QUEUE);
+        });
+        return response;
+      });
+}
+
+void ClientProtocol::GetResourceTypes(Caller, const hadoop::GetAllResourceTypeInfoRequest&,
+                                      Reply reply) {
+  hadoop::GetAllResourceTypeInfoResponse response;
+  *response.mutable_resource_type_info() = ToWire(core_.types());
+  reply(response);
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): IpcServer serves members.
+void ClientProtocol::GetLabels(Caller, const hadoop::GetClusterNodeLabelsRequest&, Reply reply) {
+  reply(hadoop::GetClusterNodeLabelsResponse());
+}
+
+}  // namespace heddle::resourcemanager

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "proto/hadoop/client_protocol.pb.h"
+#include "resourcemanager/core.h"
+#include "resourcemanager/node_links.h"
+#include "resourcemanager/token_authority.h"
+#include "rpc/ipc/server.h"
+
+namespace heddle::resourcemanager {
+
+// Hadoop's ApplicationClientProtocol, as an adapter over the core.
+class ClientProtocol {
+ public:
+  static constexpr const char* kName = "org.apache.hadoop.yarn.api.ApplicationClientProtocolPB";
+
+  ClientProtocol(Core& core, const TokenAuthority& tokens, NodeLinks& nodes,
+                 rpc::IpcServer& server);
+
+ private:
+  using Caller = const rpc::IpcCaller&;
+  using Reply = rpc::Reply;
+
+  void NewApplication(Caller, const hadoop::GetNewApplicationRequest&, Reply reply);
+  void Submit(Caller caller, const hadoop::SubmitApplicationRequest& request, Reply reply);
+  void Kill(Caller caller, const hadoop::KillApplicationRequest& request, Reply reply);
+  void FailAttempt(Caller caller, const hadoop::FailApplicationAttemptRequest& request,
+                   Reply reply);
+  void Signal(Caller, const hadoop::SignalContainerRequest& request, Reply reply);
+
+  void GetApplication(Caller caller, const hadoop::GetApplicationReportRequest& request,
+                      Reply reply);
+  void GetApplications(Caller caller, const hadoop::GetApplicationsRequest& request, Reply reply);
+  void GetAttempt(Caller, const hadoop::GetApplicationAttemptReportRequest& request, Reply reply);
+  void GetAttempts(Caller, const hadoop::GetApplicationAttemptsRequest& request, Reply reply);
+  void GetContainer(Caller, const hadoop::GetContainerReportRequest& request, Reply reply);
+  void GetContainers(Caller, const hadoop::GetContainersRequest& request, Reply reply);
+  void GetMetrics(Caller, const hadoop::GetClusterMetricsRequest&, Reply reply);
+  void GetNodes(Caller, const hadoop::GetClusterNodesRequest& request, Reply reply);
+  void GetQueue(Caller, const hadoop::GetQueueInfoRequest& request, Reply reply);
+  void GetQueueAcls(Caller, const hadoop::GetQueueUserAclsInfoRequest&, Reply reply);
+  void GetResourceTypes(Caller, const hadoop::GetAllResourceTypeInfoRequest&, Reply reply);
+  void GetLabels(Caller, const hadoop::GetClusterNodeLabelsRequest&, Reply reply);
+
+  Core& core_;
+  const TokenAuthority& tokens_;
+  NodeLinks& nodes_;
+};
+
+}  // namespace heddle::resourcemanager

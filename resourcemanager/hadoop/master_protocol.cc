@@ -1,0 +1,133 @@
+#include "resourcemanager/hadoop/master_protocol.h"
+
+#include "resourcemanager/hadoop/report_wire.h"
+#include "resourcemanager/hadoop/request_wire.h"
+#include "rpc/convert.h"
+
+namespace heddle::resourcemanager {
+namespace {
+
+using cluster::Cluster;
+
+void AddAccessList(hadoop::ApplicationAccessType type, const std::optional<std::string>& list,
+                   hadoop::RegisterApplicationMasterResponse& response) {
+  if (!list) return;
+  hadoop::ApplicationACLMap& entry = *response.add_application_acls();
+  entry.set_access_type(type);
+  entry.set_acl(*list);
+}
+
+}  // namespace
+
+MasterProtocol::MasterProtocol(Core& core, const TokenAuthority& tokens, rpc::IpcServer& server)
+    : core_(core), tokens_(tokens) {
+  server.Serve("registerApplicationMaster", this, &MasterProtocol::Register);
+  server.Serve("allocate", this, &MasterProtocol::Allocate);
+  server.Serve("finishApplicationMaster", this, &MasterProtocol::Finish);
+}
+
+void MasterProtocol::Register(Caller caller,
+                              const hadoop::RegisterApplicationMasterRequest& request,
+                              rpc::Reply reply) {
+  const AttemptId attempt = tokens_.Identify(caller.token_identifier).attempt;
+  core_.Answer(
+      std::move(reply),
+      [attempt, request](Cluster& cluster) {
+        return cluster.masters().Register(
+            attempt, {request.host(), request.rpc_port(), request.tracking_url()});
+      },
+      [this, attempt](const cluster::Registration& registration) {
+        hadoop::RegisterApplicationMasterResponse response;
+        *response.mutable_maximum_capability() =
+            rpc::ToWire(registration.largest_container, core_.types());
+        response.set_queue(registration.queue);
+        AddAccessList(hadoop::APPACCESS_VIEW_APP, registration.access.view, response);
+        AddAccessList(hadoop::APPACCESS_MODIFY_APP, registration.access.modify, response);
+        response.add_scheduler_resource_types(hadoop::MEMORY);
+        response.add_scheduler_resource_types(hadoop::CPU);
+        *response.mutable_resource_types() = ToWire(core_.types());
+        Sign(attempt, registration.inherited, *response.mutable_containers_from_previous_attempts(),
+             *response.mutable_nm_tokens_from_previous_attempts());
+        return response;
+      });
+}
+
+void MasterProtocol::Allocate(Caller caller, const hadoop::AllocateRequest& request,
+                              rpc::Reply reply) {
+  Result<cluster::AllocateRequest> command = ReadAllocateRequest(request, core_.types());
+  if (!command.ok()) return reply(command.status());
+  const TokenAuthority::Master master = tokens_.Identify(caller.token_identifier);
+  core_.Answer(
+      std::move(reply),
+      [master, command = std::move(*command)](Cluster& cluster) mutable {
+        return cluster.masters().Allocate(master.attempt, std::move(command));
+      },
+      [this, master, updates = request.update_requests()](const auto& allocation) {
+        hadoop::AllocateResponse response = Encode(master, *allocation);
+        for (const hadoop::UpdateContainerRequest& update : updates) {
+          hadoop::UpdateContainerError& error = *response.add_update_errors();
+          error.set_reason("Heddle does not resize or promote containers");
+          *error.mutable_update_request() = update;
+        }
+        return response;
+      });
+}
+
+hadoop::AllocateResponse MasterProtocol::Encode(const TokenAuthority::Master& master,
+                                                const cluster::Allocation& allocation) const {
+  hadoop::AllocateResponse response;
+  response.set_response_id(allocation.response_id);
+  response.set_num_cluster_nodes(allocation.node_count);
+  *response.mutable_limit() = rpc::ToWire(allocation.headroom, core_.types());
+  *response.mutable_application_priority() = rpc::PriorityToWire(allocation.priority);
+  Sign(master.attempt, allocation.granted, *response.mutable_allocated_containers(),
+       *response.mutable_nm_tokens());
+  for (const cluster::EndedContainer& ended : allocation.ended) {
+    *response.add_completed_container_statuses() = rpc::ToWire(ended.id, ended.exit);
+  }
+  for (const cluster::NodeReport& node : allocation.changed_nodes) {
+    hadoop::NodeReport& wire = *response.add_updated_nodes() = ToWire(node, core_.types());
+    const bool usable = node.state == cluster::NodeState::kRunning;
+    wire.set_node_update_type(usable ? hadoop::NODE_USABLE : hadoop::NODE_UNUSABLE);
+  }
+  if (master.needs_new_token) *response.mutable_am_rm_token() = tokens_.MasterToken(master.attempt);
+  return response;
+}
+
+void MasterProtocol::Sign(const AttemptId& attempt,
+                          const std::vector<cluster::GrantedContainer>& granted,
+                          List<hadoop::Container>& containers,
+                          List<hadoop::NMToken>& node_tokens) const {
+  for (const cluster::GrantedContainer& grant : granted) {
+    hadoop::Container& container = *containers.Add();
+    *container.mutable_id() = rpc::ToWire(grant.id);
+    *container.mutable_node_id() = rpc::ToWire(grant.node);
+    container.set_node_http_address(grant.node_http_address);
+    *container.mutable_resource() = rpc::ToWire(grant.size, core_.types());
+    *container.mutable_priority() = rpc::PriorityToWire(grant.key.priority);
+    container.set_allocation_request_id(grant.key.request_id);
+    *container.mutable_container_token() = tokens_.ContainerToken(grant);
+    if (!grant.needs_node_token) continue;
+    hadoop::NMToken& token = *node_tokens.Add();
+    *token.mutable_node_id() = container.node_id();
+    *token.mutable_token() = tokens_.NodeToken(attempt, grant);
+  }
+}
+
+void MasterProtocol::Finish(Caller caller, const hadoop::FinishApplicationMasterRequest& request,
+                            rpc::Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [attempt = tokens_.Identify(caller.token_identifier).attempt, request](Cluster& cluster) {
+        const auto verdict = static_cast<cluster::FinalStatus>(request.final_application_status());
+        return cluster.masters().Finish(attempt, verdict, request.diagnostics(),
+                                        request.tracking_url());
+      },
+      [] {
+        hadoop::FinishApplicationMasterResponse response;
+        response.set_is_unregistered(true);
+        return response;
+      });
+}
+
+}  // namespace heddle::resourcemanager

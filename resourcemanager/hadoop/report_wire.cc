@@ -1,0 +1,199 @@
+#include "resourcemanager/hadoop/report_wire.h"
+
+#include <array>
+
+#include <fmt/chrono.h>
+
+#include "rpc/convert.h"
+
+namespace heddle::resourcemanager {
+namespace {
+
+using cluster::ApplicationState;
+
+// Each is in the order of the core's enum.
+constexpr std::array kApplicationStates = {hadoop::ACCEPTED, hadoop::RUNNING, hadoop::FINISHED,
+                                           hadoop::FAILED, hadoop::KILLED};
+constexpr std::array kAttemptStates = {hadoop::APP_ATTEMPT_SCHEDULED, hadoop::APP_ATTEMPT_LAUNCHED,
+                                       hadoop::APP_ATTEMPT_RUNNING,   hadoop::APP_ATTEMPT_FINISHING,
+                                       hadoop::APP_ATTEMPT_FINISHED,  hadoop::APP_ATTEMPT_FAILED,
+                                       hadoop::APP_ATTEMPT_KILLED};
+constexpr std::array kNodeStates = {hadoop::NS_RUNNING, hadoop::NS_LOST, hadoop::NS_SHUTDOWN};
+
+std::string TrackingUrl(const cluster::MasterEndpoint& endpoint) {
+  return endpoint.tracking_url.empty() ? "N/A" : endpoint.tracking_url;
+}
+
+hadoop::ApplicationResourceUsageReport UsageOf(const cluster::ApplicationReport& report,
+                                               const ResourceTypes& types) {
+  hadoop::ApplicationResourceUsageReport usage;
+  usage.set_num_used_containers(static_cast<int32_t>(report.containers));
+  usage.set_num_reserved_containers(0);
+  *usage.mutable_used_resources() = rpc::ToWire(report.used, types);
+  *usage.mutable_reserved_resources() = rpc::ToWire(Resources(), types);
+  *usage.mutable_needed_resources() = usage.used_resources();
+  usage.set_memory_seconds(report.used_seconds.memory_mb());
+  usage.set_vcore_seconds(report.used_seconds.vcores());
+  usage.set_queue_usage_percentage(static_cast<float>(100 * report.queue_fraction));
+  usage.set_cluster_usage_percentage(static_cast<float>(100 * report.cluster_fraction));
+  for (int type = 0; type < types.size(); ++type) {
+    hadoop::StringLongMap& entry = *usage.add_application_resource_usage_map();
+    entry.set_key(types[type].name);
+    entry.set_value(report.used_seconds[type]);
+  }
+  return usage;
+}
+
+hadoop::AppTimeoutsMap LifetimeOf(const cluster::ApplicationReport& report) {
+  hadoop::AppTimeoutsMap entry;
+  entry.set_application_timeout_type(hadoop::APP_TIMEOUT_LIFETIME);
+  hadoop::ApplicationTimeout& timeout = *entry.mutable_application_timeout();
+  timeout.set_application_timeout_type(hadoop::APP_TIMEOUT_LIFETIME);
+  timeout.set_expire_time("UNLIMITED");
+  timeout.set_remaining_time(-1);
+  if (report.deadline != kNever) {
+    const int64_t ms = EpochMs(report.deadline);
+    timeout.set_expire_time(fmt::format("{:%FT%T}.{:03}+0000", fmt::gmtime(ms / 1000), ms % 1000));
+    timeout.set_remaining_time(report.time_left / std::chrono::seconds(1));
+  }
+  return entry;
+}
+
+hadoop::QueueStatistics StatisticsOf(const cluster::QueueReport& report) {
+  std::map<ApplicationState, int64_t> counts = report.load.applications;
+  int64_t submitted = 0;
+  for (const auto& [state, count] : counts) submitted += count;
+  hadoop::QueueStatistics statistics;
+  statistics.set_num_apps_submitted(submitted);
+  statistics.set_num_apps_pending(counts[ApplicationState::kAccepted]);
+  statistics.set_num_apps_running(counts[ApplicationState::kRunning]);
+  statistics.set_num_apps_completed(counts[ApplicationState::kFinished]);
+  statistics.set_num_apps_failed(counts[ApplicationState::kFailed]);
+  statistics.set_num_apps_killed(counts[ApplicationState::kKilled]);
+  statistics.set_available_memory_mb(report.available.memory_mb());
+  statistics.set_available_vcores(report.available.vcores());
+  statistics.set_allocated_memory_mb(report.used.memory_mb());
+  statistics.set_allocated_vcores(report.used.vcores());
+  statistics.set_allocated_containers(report.containers);
+  statistics.set_pending_memory_mb(report.load.pending.memory_mb());
+  statistics.set_pending_vcores(report.load.pending.vcores());
+  statistics.set_pending_containers(report.load.pending_containers);
+  return statistics;
+}
+
+}  // namespace
+
+hadoop::ApplicationReport ToWire(const cluster::ApplicationReport& report,
+                                 const ResourceTypes& types) {
+  const cluster::AttemptReport& attempt = report.attempt;
+  hadoop::ApplicationReport wire;
+  *wire.mutable_application_id() = rpc::ToWire(report.id);
+  *wire.mutable_current_application_attempt_id() = rpc::ToWire(attempt.id);
+  wire.set_user(report.user);
+  wire.set_queue(report.queue);
+  wire.set_name(report.name);
+  wire.set_application_type(report.type);
+  wire.mutable_application_tags()->Assign(report.tags.begin(), report.tags.end());
+  wire.set_unmanaged_application(report.unmanaged);
+  *wire.mutable_priority() = rpc::PriorityToWire(report.priority);
+  wire.set_yarn_application_state(kApplicationStates.at(static_cast<size_t>(report.state)));
+  wire.set_final_application_status(
+      static_cast<hadoop::FinalApplicationStatus>(report.final_status));
+  wire.set_diagnostics(report.diagnostics);
+  wire.set_progress(attempt.progress);
+  wire.set_host(attempt.endpoint.host);
+  wire.set_rpc_port(attempt.endpoint.port);
+  wire.set_tracking_url(TrackingUrl(attempt.endpoint));
+  wire.set_original_tracking_url(TrackingUrl(attempt.endpoint));
+  wire.set_submit_time(EpochMs(report.submit_time));
+  wire.set_start_time(EpochMs(report.submit_time));
+  wire.set_launch_time(EpochMs(report.launch_time));
+  wire.set_finish_time(EpochMs(report.finish_time));
+  *wire.mutable_app_resource_usage() = UsageOf(report, types);
+  *wire.add_app_timeouts() = LifetimeOf(report);
+  wire.set_log_aggregation_status(hadoop::LOG_DISABLED);
+  wire.set_app_node_label_expression("<Not set>");
+  if (!report.unmanaged) wire.set_am_node_label_expression("<DEFAULT_PARTITION>");
+  return wire;
+}
+
+hadoop::ApplicationAttemptReport ToWire(const cluster::AttemptReport& report) {
+  hadoop::ApplicationAttemptReport wire;
+  *wire.mutable_application_attempt_id() = rpc::ToWire(report.id);
+  wire.set_yarn_application_attempt_state(kAttemptStates.at(static_cast<size_t>(report.state)));
+  if (report.master) *wire.mutable_am_container_id() = rpc::ToWire(*report.master);
+  wire.set_host(report.endpoint.host);
+  wire.set_rpc_port(report.endpoint.port);
+  wire.set_tracking_url(TrackingUrl(report.endpoint));
+  wire.set_original_tracking_url(TrackingUrl(report.endpoint));
+  wire.set_diagnostics(report.diagnostics);
+  wire.set_start_time(EpochMs(report.start_time));
+  wire.set_finish_time(EpochMs(report.finish_time));
+  return wire;
+}
+
+hadoop::ContainerReport ToWire(const cluster::ContainerInfo& container,
+                               const ResourceTypes& types) {
+  hadoop::ContainerReport wire;
+  *wire.mutable_container_id() = rpc::ToWire(container.id);
+  *wire.mutable_resource() = rpc::ToWire(container.size, types);
+  *wire.mutable_node_id() = rpc::ToWire(container.node);
+  *wire.mutable_priority() = rpc::PriorityToWire(container.key.priority);
+  wire.set_creation_time(EpochMs(container.created));
+  wire.set_container_state(hadoop::C_RUNNING);
+  wire.set_node_http_address("http://" + container.node_http_address);
+  wire.set_log_url(fmt::format("{}/node/containerlogs/{}/{}", wire.node_http_address(),
+                               container.id, container.user));
+  return wire;
+}
+
+hadoop::NodeReport ToWire(const cluster::NodeReport& report, const ResourceTypes& types) {
+  hadoop::NodeReport wire;
+  *wire.mutable_node_id() = rpc::ToWire(report.id);
+  wire.set_http_address(report.http_address);
+  wire.set_rack_name(report.rack);
+  wire.set_node_state(kNodeStates.at(static_cast<size_t>(report.state)));
+  *wire.mutable_capability() = rpc::ToWire(report.capacity, types);
+  *wire.mutable_used() = rpc::ToWire(report.used, types);
+  wire.set_num_containers(report.containers);
+  wire.set_health_report("");
+  wire.set_last_health_report_time(EpochMs(report.last_heard));
+  return wire;
+}
+
+hadoop::QueueInfo ToWire(const cluster::QueueReport& report, std::string_view scheduler,
+                         int depth) {
+  const auto share_mb = static_cast<float>(report.share.memory_mb());
+  hadoop::QueueInfo wire;
+  wire.set_queue_name(report.path);
+  wire.set_queue_path(report.path);
+  wire.set_scheduler_type(std::string(scheduler));
+  wire.set_state(hadoop::Q_RUNNING);
+  wire.set_weight(static_cast<float>(report.weight));
+  wire.set_capacity(static_cast<float>(report.entitlement));
+  wire.set_maximum_capacity(static_cast<float>(report.maximum_fraction));
+  wire.set_current_capacity(share_mb > 0 ? static_cast<float>(report.used.memory_mb()) / share_mb
+                                         : 0);
+  wire.set_max_resource_memory(report.maximum.memory_mb());
+  wire.set_max_resource_vcore(static_cast<int32_t>(report.maximum.vcores()));
+  wire.set_steady_fair_share_memory(report.share.memory_mb());
+  wire.set_steady_fair_share_vcore(static_cast<int32_t>(report.share.vcores()));
+  *wire.mutable_queue_statistics() = StatisticsOf(report);
+  for (const cluster::QueueReport& child : report.children) {
+    if (depth > 0) *wire.add_child_queues() = ToWire(child, scheduler, depth - 1);
+  }
+  return wire;
+}
+
+google::protobuf::RepeatedPtrField<hadoop::ResourceTypeInfo> ToWire(const ResourceTypes& types) {
+  google::protobuf::RepeatedPtrField<hadoop::ResourceTypeInfo> wire;
+  for (int type = 0; type < types.size(); ++type) {
+    hadoop::ResourceTypeInfo& info = *wire.Add();
+    info.set_name(types[type].name);
+    info.set_units(types[type].unit);
+    info.set_type(hadoop::COUNTABLE);
+  }
+  return wire;
+}
+
+}  // namespace heddle::resourcemanager

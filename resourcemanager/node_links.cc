@@ -1,0 +1,224 @@
+#include "resourcemanager/node_links.h"
+
+#include <glog/logging.h>
+
+#include "rpc/convert.h"
+#include "rpc/grpc/methods.h"
+#include "rpc/security/credentials.h"
+
+namespace heddle::resourcemanager {
+namespace {
+
+using cluster::Cluster;
+namespace effect = cluster::effect;
+
+cluster::ContainerNews ReadNews(const hadoop::ContainerStatus& status) {
+  cluster::ContainerNews news{rpc::FromWire(status.container_id())};
+  if (status.state() == hadoop::C_COMPLETE)
+    news.exit = {status.exit_status(), status.diagnostics()};
+  return news;
+}
+
+void AddKeys(const rpc::SigningKeys& keys, google::protobuf::RepeatedPtrField<node::Key>& out) {
+  for (const auto& [id, secret] : keys) {
+    node::Key& key = *out.Add();
+    key.set_id(id);
+    key.set_secret(secret);
+  }
+}
+
+void Deliver(const node::LogsReply& answer, rpc::Reply reply) {
+  if (answer.has_list()) return reply(answer.list());
+  if (answer.has_read()) return reply(answer.read());
+  reply(Status(Code::kFailed, answer.error()));
+}
+
+}  // namespace
+
+NodeLinks::NodeLinks(Core& core, const TokenAuthority& tokens, Duration heartbeat_interval,
+                     const Address& api_address, rpc::GrpcServer& server)
+    : core_(core),
+      tokens_(tokens),
+      // A node must get several chances to be heard before it expires.
+      heartbeat_interval_(
+          std::min(heartbeat_interval, core.settings().node_expiry / 3 + Duration(1))),
+      api_address_(api_address) {
+  server.ServeStream(rpc::methods::kJoin,
+                     [this](const rpc::Peer&, const auto& stream) { Accept(stream); });
+}
+
+void NodeLinks::Accept(const rpc::GrpcServer::Stream& stream) {
+  const auto link = std::make_shared<Link>(Link{stream});
+  stream->Listen(
+      [this, link](std::string_view bytes) {
+        if (const Status status = Receive(link, bytes); !status.ok()) link->stream->Finish(status);
+      },
+      [this, link](const Status&) { OnEnd(link); });
+}
+
+Status NodeLinks::Receive(const LinkPtr& link, std::string_view bytes) {
+  ASSIGN_OR_RETURN(const auto message, rpc::ParseMessage<node::NodeMessage>(bytes));
+  const std::optional<NodeId> known = link->node;
+  if (message.has_hello() == known.has_value()) {
+    return {Code::kInvalid, "A node must say Hello first, and only once"};
+  }
+  if (!known) return Greet(link, message.hello());
+
+  const NodeId& id = *known;
+  if (message.has_container()) {
+    core_.Tell([id, news = ReadNews(message.container())](Cluster& cluster) {
+      cluster.nodes().Report(id, news);
+    });
+  } else if (message.has_logs()) {
+    if (auto query = link->queries.extract(message.logs().id())) {
+      Deliver(message.logs(), std::move(query.mapped()));
+    }
+  } else if (message.has_goodbye()) {
+    LOG(INFO) << "Node " << id.ToString() << " has shut down";
+    core_.Run(
+        [id](Cluster& cluster) {
+          cluster.nodes().Leave(id);
+          return Status();
+        },
+        [link](const Status& status) { link->stream->Finish(status); });
+    links_.erase(id);
+  } else {
+    core_.Tell([id](Cluster& cluster) { cluster.nodes().Heartbeat(id); });
+  }
+  return {};
+}
+
+Status NodeLinks::Greet(const LinkPtr& link, const node::Hello& hello) {
+  cluster::NodeInventory inventory{rpc::FromWire(hello.id()), hello.http_address()};
+  ASSIGN_OR_RETURN(inventory.capacity, rpc::FromWire(hello.capacity(), core_.types()));
+  for (const auto& status : hello.containers()) inventory.containers.push_back(ReadNews(status));
+  for (const auto& id : hello.applications()) inventory.applications.push_back(rpc::FromWire(id));
+
+  link->node = inventory.id;
+  if (const LinkPtr old = std::exchange(links_[inventory.id], link)) old->stream->Cancel();
+  const std::string summary =
+      fmt::format("Node {} with {}", inventory.id, core_.types().Describe(inventory.capacity));
+  core_.Run([inventory = std::move(inventory)](
+                Cluster& cluster) { return cluster.nodes().Join(inventory); },
+            [this, link, summary](const Status& status) {
+              LOG(INFO) << summary << (status.ok() ? " has joined" : " is refused");
+              if (!status.ok()) return link->stream->Finish(status);
+              node::ManagerMessage message;
+              node::Welcome& welcome = *message.mutable_welcome();
+              welcome.set_cluster_timestamp(EpochMs(core_.start_time()));
+              welcome.set_heartbeat_interval_ms(heartbeat_interval_.count());
+              *welcome.mutable_keys() = CurrentKeys();
+              link->stream->Write(message);
+              link->welcomed = true;
+            });
+  return {};
+}
+
+void NodeLinks::OnEnd(const LinkPtr& link) {
+  for (auto& [id, reply] : std::exchange(link->queries, {})) {
+    reply(Status(Code::kUnavailable, "The node has disconnected"));
+  }
+  const auto latest = links_.find(link->node.value_or(NodeId()));
+  if (latest == links_.end() || latest->second != link) return;
+  LOG_IF(WARNING, link->welcomed) << "Node " << latest->first.ToString() << " has disconnected";
+  core_.Tell([id = latest->first](Cluster& cluster) { cluster.nodes().Disconnect(id); });
+  links_.erase(latest);
+}
+
+NodeLinks::Link* NodeLinks::FindWelcomed(const NodeId& node) {
+  const auto link = links_.find(node);
+  return link != links_.end() && link->second->welcomed ? link->second.get() : nullptr;
+}
+
+void NodeLinks::Send(const NodeId& node, const node::ManagerMessage& message) {
+  if (Link* link = FindWelcomed(node)) link->stream->Write(message);
+}
+
+void NodeLinks::Carry(const effect::StartContainer& effect) {
+  node::ManagerMessage message;
+  node::StartContainer& start = *message.mutable_start();
+  *start.mutable_grant() = tokens_.Describe(effect.container);
+  CHECK(start.mutable_launch()->ParseFromString(*effect.launch));
+  if (effect.container.is_master) EquipMaster(effect, *start.mutable_launch());
+  Send(effect.container.node, message);
+}
+
+void NodeLinks::EquipMaster(const effect::StartContainer& effect, node::Launch& launch) const {
+  const AttemptId& attempt = effect.container.id.attempt;
+  const auto set_variable = [&](const char* name, const std::string& value) {
+    hadoop::StringBytesMap& variable = *launch.add_literal_environment();
+    variable.set_key(name);
+    variable.set_value(value);
+  };
+  set_variable("APPLICATION_WEB_PROXY_BASE", fmt::format("/proxy/{}", attempt.application));
+  set_variable("APP_SUBMIT_TIME_ENV", std::to_string(EpochMs(effect.submit_time)));
+  if (launch.argv_size() > 0) {
+    set_variable("HEDDLE_ADDRESS", api_address_.ToString());
+    set_variable("HEDDLE_MASTER_TOKEN", tokens_.MasterTokenText(attempt));
+  }
+
+  // They were checked at submission. A launcher may have passed on its own AM's token.
+  hadoop::Credentials credentials = *rpc::ParseCredentials(launch.context().tokens());
+  hadoop::CredentialsKV own;
+  own.set_alias("");
+  *own.mutable_token() = tokens_.MasterToken(attempt);
+  auto& tokens = *credentials.mutable_tokens();
+  const auto is_replaced = [&](const auto& entry) {
+    return entry.token().kind() == own.token().kind();
+  };
+  tokens.erase(std::remove_if(tokens.begin(), tokens.end(), is_replaced), tokens.end());
+  tokens.Add(std::move(own));
+  launch.mutable_context()->set_tokens(rpc::SerializeCredentials(credentials));
+}
+
+void NodeLinks::Carry(const effect::StopContainer& effect) {
+  node::ManagerMessage message;
+  *message.mutable_stop()->mutable_id() = rpc::ToWire(effect.container);
+  message.mutable_stop()->set_reason(effect.reason);
+  Send(effect.node, message);
+}
+
+void NodeLinks::Carry(const effect::FinishApplication& effect) {
+  node::ManagerMessage message;
+  *message.mutable_finish_application() = rpc::ToWire(effect.application);
+  Send(effect.node, message);
+}
+
+void NodeLinks::Carry(const effect::NodeLost& effect) {
+  LOG(WARNING) << "Node " << effect.node.ToString() << " is lost";
+  // If it is only slow, this makes it join again.
+  if (Link* link = FindWelcomed(effect.node)) link->stream->Cancel();
+}
+
+void NodeLinks::Signal(const NodeId& node, const hadoop::SignalContainerRequest& request) {
+  node::ManagerMessage message;
+  *message.mutable_signal() = request;
+  Send(node, message);
+}
+
+node::Keys NodeLinks::CurrentKeys() const {
+  node::Keys keys;
+  AddKeys(tokens_.node_keys(), *keys.mutable_node_keys());
+  AddKeys(tokens_.container_keys(), *keys.mutable_container_keys());
+  return keys;
+}
+
+void NodeLinks::SendKeysToAll() {
+  node::ManagerMessage message;
+  *message.mutable_keys() = CurrentKeys();
+  for (const auto& [node, link] : links_) Send(node, message);
+}
+
+void NodeLinks::QueryLogs(const std::string& node, node::LogsQuery query, rpc::Reply reply) {
+  const Result<NodeId> id = NodeId::Parse(node);
+  if (!id.ok()) return reply(id.status());
+  Link* link = FindWelcomed(*id);
+  if (link == nullptr) return reply(Error(Code::kUnavailable, "Node {} is not connected", *id));
+  query.set_id(++last_query_id_);
+  link->queries.emplace(query.id(), std::move(reply));
+  node::ManagerMessage message;
+  *message.mutable_logs() = std::move(query);
+  link->stream->Write(message);
+}
+
+}  // namespace heddle::resourcemanager

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "proto/heddle/node.pb.h"
+#include "resourcemanager/core.h"
+#include "resourcemanager/token_authority.h"
+#include "rpc/grpc/server.h"
+
+namespace heddle::resourcemanager {
+
+// The ResourceManager's end of each node's stream. What is sent to a node that is away is dropped:
+// the node's next Hello settles the difference.
+class NodeLinks {
+ public:
+  // `api_address`, which native AMs are told, must outlive it.
+  NodeLinks(Core& core, const TokenAuthority& tokens, Duration heartbeat_interval,
+            const Address& api_address, rpc::GrpcServer& server);
+
+  void Carry(const cluster::effect::StartContainer& effect);
+  void Carry(const cluster::effect::StopContainer& effect);
+  void Carry(const cluster::effect::FinishApplication& effect);
+  void Carry(const cluster::effect::NodeLost& effect);
+
+  void Signal(const NodeId& node, const hadoop::SignalContainerRequest& request);
+  void SendKeysToAll();
+
+  // `reply` gets the node's answer.
+  void QueryLogs(const std::string& node, node::LogsQuery query, rpc::Reply reply);
+
+ private:
+  struct Link {
+    rpc::GrpcServer::Stream stream;
+    std::optional<NodeId> node;  // From its Hello.
+    bool welcomed = false;
+    std::map<uint64_t, rpc::Reply> queries;
+  };
+  using LinkPtr = std::shared_ptr<Link>;
+
+  void Accept(const rpc::GrpcServer::Stream& stream);
+  Status Receive(const LinkPtr& link, std::string_view bytes);
+  Status Greet(const LinkPtr& link, const node::Hello& hello);
+  void OnEnd(const LinkPtr& link);
+  Link* FindWelcomed(const NodeId& node);
+  void Send(const NodeId& node, const node::ManagerMessage& message);
+  void EquipMaster(const cluster::effect::StartContainer& effect, node::Launch& launch) const;
+  node::Keys CurrentKeys() const;
+
+  Core& core_;
+  const TokenAuthority& tokens_;
+  Duration heartbeat_interval_;
+  const Address& api_address_;
+  absl::flat_hash_map<NodeId, LinkPtr> links_;  // The latest of each node.
+  uint64_t last_query_id_ = 0;
+};
+
+}  // namespace heddle::resourcemanager

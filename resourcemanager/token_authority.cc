@@ -1,0 +1,130 @@
+#include "resourcemanager/token_authority.h"
+
+#include "common/keys.h"
+#include "common/text.h"
+#include "rpc/convert.h"
+#include "rpc/reply.h"
+#include "rpc/writable.h"
+
+namespace heddle::resourcemanager {
+namespace {
+
+constexpr size_t kKeyBytes = 32;
+
+// Random, so that a token from an earlier run names a key that is plainly unknown.
+int32_t FirstKeyId() {
+  return static_cast<int32_t>(rpc::WritableReader(rpc::RandomBytes(3)).BigEndian(3));
+}
+
+}  // namespace
+
+KeyRing::KeyRing(Duration period, Duration grace, std::function<void()> on_roll)
+    : period_(period), grace_(grace), on_roll_(std::move(on_roll)), current_id_(FirstKeyId()) {
+  keys_[current_id_] = rpc::RandomBytes(kKeyBytes);
+  keys_[current_id_ + 1] = rpc::RandomBytes(kKeyBytes);
+  timer_.After(period_, [this] { Roll(); });
+}
+
+void KeyRing::Roll() {
+  keys_[++current_id_ + 1] = rpc::RandomBytes(kKeyBytes);
+  retired_at_.push_back(rpc::Now());
+  while (retired_at_.front() + grace_ < retired_at_.back()) {
+    retired_at_.pop_front();
+    keys_.erase(keys_.begin());
+  }
+  timer_.After(period_, [this] { Roll(); });
+  on_roll_();
+}
+
+hadoop::Token KeyRing::Sign(const google::protobuf::MessageLite& identifier,
+                            const std::string& kind, const std::string& service) const {
+  hadoop::Token token;
+  identifier.SerializeToString(token.mutable_identifier());
+  token.set_password(rpc::HmacSha1(keys_.at(current_id_), token.identifier()));
+  token.set_kind(kind);
+  token.set_service(service);
+  return token;
+}
+
+TokenAuthority::Periods TokenAuthority::Periods::Read(SettingsReader& reader) {
+  return {reader.Get(keys::kMasterKeyRoll), reader.Get(keys::kNodeKeyRoll),
+          reader.Get(keys::kContainerKeyRoll)};
+}
+
+// An AM that is alive calls, and so gets its new token, within the expiry. A container is started
+// within its own, and the node then keeps the key of that AM's node token.
+TokenAuthority::TokenAuthority(const Periods& periods, const cluster::Settings& settings,
+                               Time start_time, const std::function<void()>& on_node_keys_changed)
+    : types_(settings.types),
+      start_time_(start_time),
+      master_ring_(periods.master, 2 * settings.master_expiry, [] {}),
+      node_ring_(periods.node, 2 * settings.grant_expiry, on_node_keys_changed),
+      container_ring_(periods.container, 2 * settings.grant_expiry, on_node_keys_changed) {}
+
+hadoop::Token TokenAuthority::MasterToken(const AttemptId& attempt) const {
+  hadoop::AMRMTokenIdentifier identifier;
+  *identifier.mutable_app_attempt_id() = rpc::ToWire(attempt);
+  identifier.set_key_id(master_ring_.current_id());
+  // An AM files a token under its service. With none, a new token replaces the old one.
+  return master_ring_.Sign(identifier, "YARN_AM_RM_TOKEN", "");
+}
+
+hadoop::Token TokenAuthority::NodeToken(const AttemptId& attempt,
+                                        const cluster::ContainerInfo& container) const {
+  hadoop::NMTokenIdentifier identifier;
+  *identifier.mutable_app_attempt_id() = rpc::ToWire(attempt);
+  *identifier.mutable_node_id() = rpc::ToWire(container.node);
+  identifier.set_app_submitter(container.user);
+  identifier.set_key_id(node_ring_.current_id());
+  return node_ring_.Sign(identifier, "NMToken", container.node.ToString());
+}
+
+hadoop::ContainerTokenIdentifier TokenAuthority::Describe(
+    const cluster::ContainerInfo& container) const {
+  hadoop::ContainerTokenIdentifier identifier;
+  *identifier.mutable_container_id() = rpc::ToWire(container.id);
+  identifier.set_nm_host_addr(container.node.ToString());
+  identifier.set_app_submitter(container.user);
+  *identifier.mutable_resource() = rpc::ToWire(container.size, types_);
+  identifier.set_rm_identifier(EpochMs(start_time_));
+  *identifier.mutable_priority() = rpc::PriorityToWire(container.key.priority);
+  identifier.set_creation_time(EpochMs(container.created));
+  identifier.set_container_type(container.is_master ? hadoop::APPLICATION_MASTER : hadoop::TASK);
+  identifier.set_allocation_request_id(container.key.request_id);
+  return identifier;
+}
+
+hadoop::Token TokenAuthority::ContainerToken(const cluster::GrantedContainer& container) const {
+  hadoop::ContainerTokenIdentifier identifier = Describe(container);
+  identifier.set_expiry_time_stamp(EpochMs(container.start_by));
+  identifier.set_master_key_id(container_ring_.current_id());
+  return container_ring_.Sign(identifier, "ContainerToken", identifier.nm_host_addr());
+}
+
+Result<std::string> TokenAuthority::MasterPassword(const std::string& identifier) const {
+  const auto parsed = rpc::ParseMessage<hadoop::AMRMTokenIdentifier>(identifier);
+  if (!parsed.ok()) return Status(Code::kInvalidToken, "The token is not an AM's");
+  return rpc::TokenPassword(master_ring_.keys(), parsed->key_id(), identifier);
+}
+
+TokenAuthority::Master TokenAuthority::Identify(const std::string& identifier) const {
+  const auto parsed = rpc::ParseMessage<hadoop::AMRMTokenIdentifier>(identifier);
+  return {rpc::FromWire(parsed->app_attempt_id()), parsed->key_id() != master_ring_.current_id()};
+}
+
+std::string TokenAuthority::MasterTokenText(const AttemptId& attempt) const {
+  const hadoop::Token token = MasterToken(attempt);
+  return rpc::ToBase64(token.identifier()) + "." + rpc::ToBase64(token.password());
+}
+
+Result<TokenAuthority::Master> TokenAuthority::VerifyMasterTokenText(
+    const std::string& text) const {
+  const std::vector<std::string> parts = Split(text, '.');
+  if (parts.size() != 2) return Status(Code::kInvalidToken, "The token is not an AM's");
+  const std::string identifier = rpc::FromBase64(parts[0]).value_or("");
+  ASSIGN_OR_RETURN(const std::string password, MasterPassword(identifier));
+  if (rpc::SameSecret(rpc::ToBase64(password), parts[1])) return Identify(identifier);
+  return Status(Code::kInvalidToken, "The token's password is wrong");
+}
+
+}  // namespace heddle::resourcemanager
