@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/container_exit.h"
+#include "common/ids.h"
+#include "nodemanager/localizer/cache.h"
+#include "nodemanager/runtime/spawner.h"
+#include "nodemanager/settings.h"
+#include "proto/heddle/node.pb.h"
+
+namespace heddle::nodemanager {
+
+// What a node lends to each of its containers. It must outlive them.
+struct NodeServices {
+  const Settings& settings;
+  Janitor& janitor;
+  ResourceCache& cache;
+  const Spawner& spawner;
+  NodeId id;
+  std::map<std::string, std::string> service_meta_data;
+};
+
+// One container on its node: it localizes, then runs, then ends. Its working folder goes when it
+// is destroyed.
+class Container : public std::enable_shared_from_this<Container> {
+ public:
+  using OnEnd = absl::AnyInvocable<void(const ContainerExit&)>;
+
+  // A launch that has been checked.
+  struct Plan {
+    static Result<Plan> Read(const node::Launch& launch);
+
+    node::Launch launch;
+    std::map<std::string, Resource> resources;  // By the name of the link.
+    std::string credentials;
+  };
+
+  Container(const NodeServices& node, const ContainerId& id, ResourceCache::Owner owner, Plan plan,
+            OnEnd on_end);
+
+  // From here on `on_end` may be called, once, even before this returns.
+  void Start();
+
+  // `why` becomes its exit, whatever the process then returns.
+  void Stop(ContainerExit why);
+
+  // Does nothing until it runs.
+  void Signal(int signal);
+
+  hadoop::ContainerSubState sub_state() const;
+
+ private:
+  void OnLocalized(const std::string& name, Result<ResourceCache::Handle> handle);
+  Status Launch();
+  Variables NodeVariables() const;
+  void OnExit(std::optional<int> status);
+  std::string DescribeFailure(int status) const;
+  void End(const ContainerExit& exit);
+
+  const NodeServices& node_;
+  ContainerId id_;
+  ResourceCache::Owner owner_;
+  Plan plan_;
+  OnEnd on_end_;
+  fs::path log_folder_;
+  Lease work_folder_;
+  std::map<std::string, ResourceCache::Handle> localized_;
+  std::unique_ptr<ProcessTree> processes_;
+  std::optional<ContainerExit> stopped_;
+};
+
+}  // namespace heddle::nodemanager

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "nodemanager/container.h"
+#include "nodemanager/shuffle/server.h"
+#include "proto/hadoop/tokens.pb.h"
+
+namespace heddle::nodemanager {
+
+// The containers and applications of one node. Its callers have checked who is asking.
+class ContainerManager {
+ public:
+  // An ended container is remembered this long, and for as long as its token could start it again.
+  static constexpr std::chrono::minutes kMemory{10};
+
+  // `on_change` hears when a container is accepted, and when it ends. `shuffle` may be null.
+  ContainerManager(const NodeServices& node, ShuffleServer* shuffle,
+                   std::function<void(const hadoop::ContainerStatus&)> on_change);
+
+  // Returns before the container runs. A later failure is its exit.
+  Status Start(const hadoop::ContainerTokenIdentifier& grant, const node::Launch& launch);
+
+  // These do nothing to a container that has ended, or is unknown.
+  void Stop(const ContainerId& id, ContainerExit why);
+  void Signal(const hadoop::SignalContainerRequest& request);
+
+  // Stops its containers, and removes its folders once they have gone.
+  void FinishApplication(const ApplicationId& id);
+
+  // Stops every container and accepts no more. `done` runs when they have all ended.
+  void ShutDown(rpc::Task done);
+
+  std::optional<hadoop::ContainerStatus> StatusOf(const ContainerId& id) const;
+  bool IsLive(const ContainerId& id) const;
+  bool HasApplication(const ApplicationId& id) const { return applications_.contains(id); }
+
+  // Adds all that it knows of.
+  void List(node::Hello& hello) const;
+
+ private:
+  struct Record {
+    hadoop::Resource size;
+    Time token_expiry;
+    std::shared_ptr<Container> container;  // Null once it has ended.
+    ContainerExit exit;
+  };
+
+  Result<ResourceCache::Owner> JoinApplication(const hadoop::ContainerTokenIdentifier& grant,
+                                               const hadoop::ContainerLaunchContext& context);
+  void OnEnd(const ContainerId& id, const ContainerExit& exit);
+  std::vector<ContainerId> LiveContainers(const ApplicationId& id) const;
+  static hadoop::ContainerStatus Describe(const ContainerId& id, const Record& record);
+
+  const NodeServices& node_;
+  ShuffleServer* shuffle_;
+  std::function<void(const hadoop::ContainerStatus&)> on_change_;
+  std::map<ApplicationId, ResourceCache::Owner> applications_;
+  std::map<ContainerId, Record> records_;
+  std::set<std::pair<Time, ContainerId>> to_forget_;
+  bool shutting_down_ = false;
+  rpc::Task on_empty_;
+};
+
+}  // namespace heddle::nodemanager

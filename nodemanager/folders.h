@@ -1,0 +1,36 @@
+// Where things go on a node's disks. The layout is Hadoop's, since frameworks rely on it:
+//
+//   <local>/filecache/<n>/                                 public files
+//   <local>/usercache/<user>/filecache/<n>/                the user's files
+//   <local>/usercache/<user>/appcache/<app>/               $LOCAL_DIRS; holds map output
+//   <local>/usercache/<user>/appcache/<app>/filecache/<n>/
+//   <local>/usercache/<user>/appcache/<app>/<container>/   the working folder
+//   <logs>/<app>/<container>/
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/files.h"
+#include "common/ids.h"
+#include "nodemanager/janitor.h"
+#include "nodemanager/settings.h"
+
+namespace heddle::nodemanager {
+
+inline constexpr const char* kFileCache = "filecache";
+inline constexpr const char* kUserCache = "usercache";
+
+// These are relative to a local folder.
+fs::path UserFolder(const std::string& user);
+fs::path ApplicationFolder(const std::string& user, const ApplicationId& id);
+
+// Containers take the log folders in turn, so the id is enough to find one's logs.
+fs::path LogFolder(const Settings& settings, const ContainerId& id);
+
+// Makes the top folders, keeps other daemons out of them for as long as the result is held, and
+// clears away what an earlier run left.
+Result<std::vector<UniqueFd>> ClaimFolders(const Settings& settings, Janitor& janitor);
+
+}  // namespace heddle::nodemanager

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "common/files.h"
+#include "rpc/net/event_loop.h"
+#include "rpc/net/worker_pool.h"
+
+namespace heddle::nodemanager {
+
+// A folder that is removed when the last copy of this is dropped, which must be on the main loop.
+using Lease = std::shared_ptr<const fs::path>;
+
+// Removes folders in the background. Destroying it finishes the removals that are due.
+class Janitor {
+ public:
+  // With no `delay`, it does nothing.
+  void Remove(const fs::path& path, std::optional<Duration> delay = Duration::zero());
+
+  // The janitor must outlive the lease.
+  Lease LeaseOf(fs::path path, std::optional<Duration> delay = Duration::zero());
+
+ private:
+  void RemoveDue();
+
+  std::multimap<Time, fs::path> scheduled_;
+  rpc::Timer timer_;
+  rpc::WorkerPool worker_{1};
+};
+
+}  // namespace heddle::nodemanager

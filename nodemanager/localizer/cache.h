@@ -1,0 +1,64 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "common/ids.h"
+#include "nodemanager/janitor.h"
+#include "nodemanager/localizer/resource.h"
+#include "nodemanager/settings.h"
+#include "rpc/net/worker_pool.h"
+
+namespace heddle::nodemanager {
+
+// Fetches each resource once for all who may share it. While public and private copies take more
+// than the cache's size, those that have been unused longest are removed. An application's own
+// copies stay until it ends. It belongs to the main loop.
+class ResourceCache {
+ public:
+  // The path of a copy, which stays for as long as this is held.
+  using Handle = std::shared_ptr<const fs::path>;
+  using Done = absl::AnyInvocable<void(Result<Handle>)>;
+
+  // Who asks.
+  struct Owner {
+    std::string user;
+    ApplicationId application;
+    std::vector<Lease> folders;  // The application's. They must outlast a fetch into them.
+  };
+
+  // It must outlive its handles, and the main loop must not run again once it is destroyed.
+  ResourceCache(const Settings& settings, Janitor& janitor);
+  ~ResourceCache() { stop_.request_stop(); }
+
+  // Calls `done` at once if the copy is there.
+  void Acquire(const Resource& resource, const Owner& owner, Done done);
+
+  // Its application has ended.
+  void Forget(const Owner& owner);
+
+ private:
+  struct Entry;
+  using Shelf = std::map<Resource, std::shared_ptr<Entry>>;
+
+  void StartFetch(const std::shared_ptr<Entry>& entry, const Owner& owner);
+  void FinishFetch(const std::shared_ptr<Entry>& entry, const Result<int64_t>& bytes);
+  Handle Use(const std::shared_ptr<Entry>& entry);
+  void Drop(const Entry& entry);
+  void Trim();
+
+  const Settings& settings_;
+  Janitor& janitor_;
+  std::map<fs::path, Shelf> shelves_;  // By folder, relative to a local one.
+  std::list<Entry*> unused_;           // Those that may be removed, oldest first.
+  int64_t shared_bytes_ = 0;
+  uint64_t fetches_ = 0;
+  std::stop_source stop_;
+  rpc::WorkerPool workers_;
+};
+
+}  // namespace heddle::nodemanager

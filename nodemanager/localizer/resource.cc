@@ -1,0 +1,21 @@
+#include "nodemanager/localizer/resource.h"
+
+#include "common/text.h"
+
+namespace heddle::nodemanager {
+
+Result<Resource> Resource::Read(const hadoop::LocalResource& wire) {
+  if (!wire.has_resource() || !wire.has_type() || !wire.has_visibility()) {
+    return Status(Code::kInvalid, "it needs a URL, a type and a visibility");
+  }
+  Resource resource{.scheme = ToLower(wire.resource().scheme()),
+                    .source = wire.resource().file(),
+                    .type = wire.type(),
+                    .visibility = wire.visibility()};
+  while (resource.source.ends_with('/')) resource.source.pop_back();
+  if (wire.has_timestamp()) resource.timestamp_ms = wire.timestamp();
+  if (wire.has_pattern()) resource.pattern = wire.pattern();
+  return resource;
+}
+
+}  // namespace heddle::nodemanager

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "nodemanager/settings.h"
+#include "proto/heddle/node.pb.h"
+#include "rpc/grpc/stream.h"
+#include "rpc/net/event_loop.h"
+
+namespace heddle::nodemanager {
+
+// The node's end of its stream to the ResourceManager. It keeps dialling until it gets through, and
+// does so again after each break. Containers run on meanwhile.
+class ManagerLink {
+ public:
+  struct Handlers {
+    std::function<node::Hello()> describe_node;
+    // Gets a Welcome first on each connection, and only from an account that may command the node.
+    std::function<void(const node::ManagerMessage&)> on_message;
+    // One side has refused the other, so dialling again would not help.
+    std::function<void(const Status&)> on_refusal;
+  };
+
+  ManagerLink(const Settings& settings, Handlers handlers)
+      : settings_(settings), handlers_(std::move(handlers)) {}
+
+  void Connect();
+
+  // It is dropped if there is no connection: the next Hello makes up for that.
+  void Send(const node::NodeMessage& message);
+
+  // Says Goodbye, and dials no more. `done` runs once that has been heard, or after a short while.
+  void Leave(rpc::Task done);
+
+ private:
+  Status Receive(std::string_view bytes);
+  void OnBreak(const Status& status);
+  void Beat(Duration interval);
+
+  const Settings& settings_;
+  Handlers handlers_;
+  std::shared_ptr<rpc::GrpcStream> stream_;
+  UniqueFd unverified_socket_;  // Held from dialling until the Welcome.
+  Status verdict_;              // On the owner of that socket's other end.
+  rpc::Timer timer_;            // For the next heartbeat or the next try.
+  int failures_ = 0;
+  rpc::Task on_left_;
+  bool leaving_ = false;
+};
+
+}  // namespace heddle::nodemanager

@@ -1,0 +1,65 @@
+#include "nodemanager/settings.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+
+#include "common/keys.h"
+#include "rpc/daemon.h"
+
+namespace heddle::nodemanager {
+namespace {
+
+// A node that listens on every address goes by the machine's name.
+std::string PublicName(const std::string& host) {
+  if (host != "0.0.0.0" && host != "::") return host;
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), HOST_NAME_MAX);
+  return name.data();
+}
+
+// Hadoop's own default for both amounts is -1, which sites copy.
+template <typename KeyType>
+int64_t ReadAmount(SettingsReader& reader, const KeyType& key) {
+  return reader.Find(key.name) == "-1" ? *key.Parse(key.default_value) : reader.Get(key);
+}
+
+}  // namespace
+
+Settings Settings::Read(SettingsReader& reader) {
+  Settings settings{
+      .access = rpc::AccessPolicy::Read(reader),
+      .manager = rpc::ReadManagerAddress(reader),
+      .host = PublicName(reader.Get(keys::kNodeAddress).host),
+      .listen = rpc::ReadListenAddress(reader, keys::kNodeAddress, keys::kNodeBindHost),
+      .http_port = reader.Get(keys::kNodeWebAddress).port,
+      .max_call_bytes = static_cast<size_t>(reader.Get(keys::kMaxCallSize)),
+      .types = ResourceTypes::Read(reader),
+      .capacity{ReadAmount(reader, keys::kNodeMemory), ReadAmount(reader, keys::kNodeVcores)},
+      .local_folders = reader.Get(keys::kLocalFolders),
+      .log_folders = reader.Get(keys::kLogFolders),
+      .log_retention = reader.Get(keys::kLogRetention),
+      .delete_delay = reader.Get(keys::kDeleteDelay),
+      .cache_bytes = reader.Get(keys::kCacheSize) * SizeKey::kMb,
+      .max_unpacked_bytes = reader.Get(keys::kMaxUnpackedSize),
+      .fetch_threads = reader.Get(keys::kFetchThreads),
+      .environment = SiteEnvironment::Read(reader),
+      .kill_grace = reader.Get(keys::kKillGrace),
+      .shuffle_keep_alive = reader.Get(keys::kShuffleKeepAlive),
+  };
+  settings.types.ReadAmounts(reader, "yarn.nodemanager.resource-type.", "", settings.capacity);
+  if (settings.delete_delay < Duration::zero()) settings.delete_delay.reset();
+  for (const std::string& service : reader.Get(keys::kAuxServices)) {
+    if (service == kShuffleService) {
+      settings.shuffle = {{settings.listen.address.host, reader.Get(keys::kShufflePort)},
+                          keys::kShufflePort.name};
+    } else {
+      reader.Warn(keys::kAuxServices.name,
+                  fmt::format("'{}' is not served, so containers that use it will fail", service));
+    }
+  }
+  return settings;
+}
+
+}  // namespace heddle::nodemanager

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/resource_types.h"
+#include "common/settings_reader.h"
+#include "common/time.h"
+#include "nodemanager/runtime/site_environment.h"
+#include "rpc/net/socket.h"
+#include "rpc/security/access_policy.h"
+
+namespace heddle::nodemanager {
+
+inline constexpr const char* kShuffleService = "mapreduce_shuffle";
+
+// common/keys.h says what each means.
+struct Settings {
+  static Settings Read(SettingsReader& reader);
+
+  rpc::AccessPolicy access;
+  Address manager;
+  std::string host;  // As others know it.
+  rpc::ListenAddress listen;
+  int http_port = 0;
+  size_t max_call_bytes = 0;
+
+  ResourceTypes types;
+  Resources capacity;
+
+  std::vector<fs::path> local_folders;
+  std::vector<fs::path> log_folders;
+  Duration log_retention{};
+  std::optional<Duration> delete_delay;  // Nothing means never.
+
+  int64_t cache_bytes = 0;
+  int64_t max_unpacked_bytes = 0;
+  int fetch_threads = 0;
+
+  SiteEnvironment environment;
+  Duration kill_grace{};
+
+  std::optional<rpc::ListenAddress> shuffle;
+  bool shuffle_keep_alive = false;
+};
+
+}  // namespace heddle::nodemanager

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "common/ids.h"
+#include "rpc/net/socket.h"
+
+namespace heddle::nodemanager {
+
+// The mapreduce_shuffle service: serves maps' output to reducers that hold the job's token. It has
+// a thread of its own, since reading a disk blocks. Any thread may call it.
+class ShuffleServer {
+ public:
+  // With `keep_alive`, connections stay open even if the reducer does not ask for that.
+  static Result<std::unique_ptr<ShuffleServer>> Start(const rpc::ListenAddress& where,
+                                                      bool keep_alive);
+  ~ShuffleServer();
+
+  // What AMs and tasks are told about the service: its port.
+  std::string meta_data() const;
+
+  // `service_data` is from a container's launch. `folders` are the application's local ones.
+  Status AddJob(const ApplicationId& id, std::string_view service_data,
+                std::vector<fs::path> folders);
+  void RemoveJob(const ApplicationId& id);
+
+ private:
+  class Client;
+
+  struct Job {
+    std::string secret;
+    std::vector<fs::path> folders;
+  };
+
+  explicit ShuffleServer(bool keep_alive) : keep_alive_(keep_alive) {}
+
+  bool keep_alive_;
+  int port_ = 0;
+
+  // These belong to its thread.
+  rpc::EventLoop loop_;
+  std::unique_ptr<rpc::Listener> listener_;
+  std::map<std::string, Job> jobs_;
+
+  std::jthread thread_;
+};
+
+}  // namespace heddle::nodemanager
