@@ -1,0 +1,190 @@
+#include "cli/app.h"
+
+#include <map>
+
+#include <absl/strings/ascii.h>
+#include <fmt/chrono.h>
+#include <google/protobuf/struct.pb.h>
+
+#include "cli/output.h"
+#include "common/text.h"
+#include "rpc/convert.h"
+#include "rpc/grpc/methods.h"
+
+namespace heddle::cli {
+namespace {
+
+namespace methods = rpc::methods;
+
+std::string ResultOf(const v1::Application& application) {
+  if (application.final_status() == v1::FINAL_UNDEFINED) return "-";
+  return v1::FinalStatus_Name(application.final_status()).substr(std::size("FINAL"));
+}
+
+std::string LocalTime(const google::protobuf::Timestamp& time) {
+  return time.seconds() == 0 ? "-" : fmt::format("{:%F %T}", fmt::localtime(time.seconds()));
+}
+
+Result<v1::Application> Get(const Client& client, const std::string& id) {
+  v1::GetRequest request;
+  request.set_application_id(rpc::ValidUtf8(id));
+  return client.Await(methods::kGet, request);
+}
+
+// Prints log files as `tail` does, or gathers them for JSON.
+class LogPrinter {
+ public:
+  explicit LogPrinter(bool json) : json_(json) {}
+
+  void Add(const std::string& container, const v1::ReadLogsResponse::Chunk& chunk) {
+    if (json_) {
+      files_[{container, chunk.file()}] += chunk.data();
+      return;
+    }
+    const std::string title = Harmless(fmt::format("==> {}/{} <==", container, chunk.file()));
+    if (title != title_) Print(fmt::format("{}{}\n", title_.empty() ? "" : "\n", title));
+    title_ = title;
+    Print(chunk.data());
+  }
+
+  void Finish() const {
+    if (!json_) return;
+    google::protobuf::Struct all;
+    google::protobuf::ListValue& list = *(*all.mutable_fields())["logs"].mutable_list_value();
+    for (const auto& [name, text] : files_) {
+      auto& fields = *list.add_values()->mutable_struct_value()->mutable_fields();
+      fields["container_id"].set_string_value(name.first);
+      fields["file"].set_string_value(name.second);
+      fields["text"].set_string_value(rpc::ValidUtf8(text));
+    }
+    PrintJson(all);
+  }
+
+  bool empty() const { return title_.empty() && files_.empty(); }
+
+ private:
+  bool json_;
+  std::string title_;
+  std::map<std::pair<std::string, std::string>, std::string> files_;
+};
+
+Status ReadContainerLogs(const Client& client, const std::string& node,
+                         const std::string& container, LogPrinter& printer) {
+  v1::ReadLogsRequest request;
+  request.set_node(node);
+  request.set_container_id(container);
+  while (true) {
+    ASSIGN_OR_RETURN(const auto response, client.Await(methods::kReadLogs, request));
+    for (const auto& chunk : response.chunks()) {
+      (*request.mutable_offsets())[chunk.file()] += chunk.data().size();
+      printer.Add(container, chunk);
+    }
+    if (response.end()) return {};
+  }
+}
+
+}  // namespace
+
+Status ListApplications(const Client& client, const AppOptions& options) {
+  v1::ListRequest request;
+  for (const std::string& name : options.states) {
+    v1::ApplicationState state{};
+    if (!v1::ApplicationState_Parse(absl::AsciiStrToUpper(name), &state)) {
+      return Error(Code::kInvalid, "'{}' is not accepted, running, finished, failed or killed",
+                   name);
+    }
+    request.add_states(state);
+  }
+  for (const std::string& user : options.users) request.add_users(rpc::ValidUtf8(user));
+  for (const std::string& queue : options.queues) request.add_queues(rpc::ValidUtf8(queue));
+  ASSIGN_OR_RETURN(const auto response, client.Await(methods::kList, request));
+  if (options.json) {
+    PrintJson(response);
+    return {};
+  }
+  std::vector<std::vector<std::string>> rows = {
+      {"ID", "STATE", "RESULT", "USER", "QUEUE", "TYPE", "SUBMITTED", "NAME"}};
+  for (const v1::Application& each : response.applications()) {
+    rows.push_back({each.id(), v1::ApplicationState_Name(each.state()), ResultOf(each), each.user(),
+                    each.queue(), each.type(), LocalTime(each.submit_time()),
+                    Truncate(each.name(), 100)});
+  }
+  PrintTable(rows);
+  return {};
+}
+
+Status ShowApplication(const Client& client, const AppOptions& options) {
+  ASSIGN_OR_RETURN(const v1::Application application, Get(client, options.id));
+  if (options.json) {
+    PrintJson(application);
+    return {};
+  }
+  const auto list = [](const auto& items) {
+    return Join(std::vector<std::string>(items.begin(), items.end()), ", ");
+  };
+  PrintTable({
+      {"Id", application.id()},
+      {"Name", application.name()},
+      {"Type", application.type()},
+      {"User", application.user()},
+      {"Queue", application.queue()},
+      {"Tags", list(application.tags())},
+      {"State", v1::ApplicationState_Name(application.state())},
+      {"Result", ResultOf(application)},
+      {"Progress", fmt::format("{:.0f}%", 100 * application.progress())},
+      {"Attempt", std::to_string(application.attempt())},
+      {"Submitted", LocalTime(application.submit_time())},
+      {"Ended", LocalTime(application.finish_time())},
+      {"Containers", fmt::format("{} ({} MB, {} vcores)", application.containers(),
+                                 application.used().memory_mb(), application.used().vcores())},
+      {"Nodes", list(application.nodes())},
+      {"Tracking URL", application.tracking_url()},
+  });
+  if (!application.diagnostics().empty()) {
+    Print(fmt::format("\n{}\n", Trim(Harmless(application.diagnostics(), true))));
+  }
+  return {};
+}
+
+Status KillApplication(const Client& client, const AppOptions& options) {
+  v1::KillRequest request;
+  request.set_application_id(rpc::ValidUtf8(options.id));
+  request.set_reason(rpc::ValidUtf8(options.reason));
+  ASSIGN_OR_RETURN(const v1::Application application, client.Await(methods::kKill, request));
+  if (options.json) {
+    PrintJson(application);
+  } else {
+    const bool killed = application.state() == v1::KILLED;
+    Print(fmt::format("{} {} {}\n", application.id(), killed ? "is" : "had already",
+                      v1::ApplicationState_Name(application.state())));
+  }
+  return {};
+}
+
+Status ShowLogs(const Client& client, const AppOptions& options) {
+  ASSIGN_OR_RETURN(const v1::Application application, Get(client, options.id));
+  std::vector<std::string> faults;
+  std::map<std::string, std::string> node_of_container;
+  for (const std::string& node : application.nodes()) {
+    v1::ListLogsRequest request;
+    request.set_node(node);
+    request.set_application_id(application.id());
+    const Result<v1::ListLogsResponse> response = client.Await(methods::kListLogs, request);
+    if (!response.ok()) {
+      faults.push_back(response.status().message());
+      continue;
+    }
+    for (const std::string& id : response->container_ids()) node_of_container[id] = node;
+  }
+  LogPrinter printer(options.json);
+  for (const auto& [container, node] : node_of_container) {
+    const Status status = ReadContainerLogs(client, node, container, printer);
+    if (!status.ok()) faults.push_back(status.In(container).message());
+  }
+  printer.Finish();
+  if (!faults.empty()) return {Code::kFailed, "Some logs are missing.\n" + Join(faults, "\n")};
+  if (printer.empty()) Remark(application.id() + " has no output on any node");
+  return {};
+}
+
+}  // namespace heddle::cli

@@ -1,0 +1,207 @@
+// The command line. CLI11 is slow to compile, so this is the only file that includes it.
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <functional>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "cli/app.h"
+#include "cli/local.h"
+#include "cli/local_conf.h"
+#include "cli/output.h"
+#include "cli/run.h"
+#include "nodemanager/node_manager.h"
+#include "resourcemanager/resource_manager.h"
+
+namespace heddle::cli {
+namespace {
+
+constexpr int kUsageError = 2;
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "heddle " HEDDLE_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.failure_message([](const CLI::App* app, const CLI::Error& error) {
+      return fmt::format("heddle: {}\n\n{}", error.what(), app->help());
+    });
+    app_.footer("Try: heddle local -- heddle run --tasks 3 -- hostname");
+    AddLocal();
+    AddRun();
+    AddApp();
+    AddDaemon("resourcemanager", "Run the ResourceManager in the foreground",
+              resourcemanager::kSiteFiles, resourcemanager::Run);
+    AddDaemon("nodemanager", "Run a NodeManager in the foreground", nodemanager::kSiteFiles,
+              nodemanager::Run);
+  }
+
+  int Run(int argc, char** argv) {
+    try {
+      Parse({argv + 1, argv + argc});
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kUsageError;
+    }
+    if (!action_) {
+      std::cerr << app_.help();
+      return kUsageError;
+    }
+    const Result<int> status = action_();
+    if (!status.ok()) Remark(status.status().message());
+    return status.ok() ? *status : EXIT_FAILURE;
+  }
+
+ private:
+  using Action = std::function<Result<int>()>;
+  using RunDaemon = Status (*)(const Config&, const std::function<void(const std::string&)>&);
+
+  CLI::App& Add(CLI::App& parent, const char* name, const char* help, const Action& action) {
+    return *parent.add_subcommand(name, help)->footer("")->callback([this, action] {
+      action_ = action;
+    });
+  }
+
+  CLI::Option* AddConf(CLI::App& command) {
+    return command.add_option("--conf", conf_, "The folder with yarn-site.xml")
+        ->envname("HADOOP_CONF_DIR")
+        ->type_name("DIR");
+  }
+
+  static void AddRepeated(CLI::App& command, const char* name, std::vector<std::string>& values,
+                          const char* type, const char* help) {
+    command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+  }
+
+  // All after "--" is a command to run. CLI11 never sees it, since it would split "[a,b]".
+  void Parse(std::vector<std::string> words) {
+    const auto dashes = std::ranges::find(words, "--");
+    if (dashes != words.end()) run_.command = local_.command = {dashes + 1, words.end()};
+    app_.parse(std::vector(std::make_reverse_iterator(dashes), words.rend()));
+    if (app_.got_subcommand("run") && run_.command.empty()) throw CLI::RequiredError("-- COMMAND");
+    if (!run_.command.empty() && !app_.got_subcommand("run") && !app_.got_subcommand("local")) {
+      throw CLI::ExtrasError(run_.command);
+    }
+  }
+
+  // With no folder named, a command looks for the cluster of `heddle local`.
+  Result<Client> Connect() const {
+    const fs::path folder = conf_.empty() ? DefaultLocalFolder() / "conf" : fs::path(conf_);
+    std::error_code error;
+    if (conf_.empty() && !fs::exists(folder, error)) return Client::Connect(Config());
+    ASSIGN_OR_RETURN(const Config config, Config::Load(folder, resourcemanager::kSiteFiles));
+    return Client::Connect(config);
+  }
+
+  void AddLocal() {
+    CLI::App& command = Add(app_, "local", "Run a whole cluster on this machine",
+                            [this] { return RunLocalCluster(local_); });
+    command
+        .add_option("--dir", local_.folder,
+                    "Holds its files; DIR/conf is a HADOOP_CONF_DIR for clients\n"
+                    "(default: ~/.local/state/heddle/local)")
+        ->type_name("DIR");
+    command.add_option("--nodes", local_.nodes, "How many NodeManagers")
+        ->check(CLI::Range(1, 1000))
+        ->capture_default_str();
+    AddRepeated(command, "-D", local_.overrides, "KEY=VALUE", "Overrides a setting of the daemons");
+    command.footer(
+        "With `-- COMMAND [ARGS...]` at the end, it runs that with HADOOP_CONF_DIR set, stops the\n"
+        "cluster, and exits with the command's status.");
+  }
+
+  void AddRun() {
+    CLI::App& command = Add(app_, "run", "Run a command in containers and show its output",
+                            [this]() -> Result<int> {
+                              ASSIGN_OR_RETURN(const Client client, Connect());
+                              return RunCommand(client, run_);
+                            });
+    command.footer(
+        "The command comes last: heddle run [OPTIONS] -- COMMAND [ARGS...]\n\n"
+        "Each task gets $HEDDLE_TASK_INDEX, from 0, and $HEDDLE_TASK_COUNT. No shell expands the\n"
+        "command. The exit status is that of the first task, by index, that failed.");
+    AddConf(command);
+    command.add_option("-n,--tasks", run_.tasks, "How many copies")
+        ->check(CLI::Range(1, 100'000'000))
+        ->capture_default_str();
+    command.add_option("--memory", run_.memory, "For each task, in MB or with a unit: 2g")
+        ->type_name("SIZE")
+        ->capture_default_str();
+    command.add_option("--vcores", run_.vcores, "For each task")->capture_default_str();
+    command.add_option("--name", run_.name, "The application's name (default: the command)");
+    command.add_option("--queue", run_.queue, "The queue to run in");
+    AddRepeated(command, "--env", run_.environment, "NAME[=VALUE]", "Sets or passes on a variable");
+    AddRepeated(command, "--file", run_.files, "PATH[#NAME]",
+                "Puts a file or folder beside each task");
+    AddRepeated(command, "--archive", run_.archives, "PATH[#NAME]", "The same, unpacked");
+    command.add_flag("--label", run_.label, "Put the task's index before each line");
+  }
+
+  void AddApp() {
+    CLI::App& group = Add(app_, "app", "List, inspect and kill applications", nullptr);
+    group.callback(nullptr)->require_subcommand(1);
+    const auto add = [&](const char* name, const char* help, auto function) -> CLI::App& {
+      CLI::App& command = Add(group, name, help, [this, function]() -> Result<int> {
+        ASSIGN_OR_RETURN(const Client client, Connect());
+        RETURN_IF_ERROR(function(client, app_options_));
+        return 0;
+      });
+      AddConf(command);
+      command.add_flag("--json", app_options_.json, "Print JSON");
+      return command;
+    };
+    CLI::App& list = add("list", "List applications, oldest first", ListApplications);
+    AddRepeated(list, "--state", app_options_.states, "STATE",
+                "Only those accepted, running, finished, failed or killed");
+    AddRepeated(list, "--user", app_options_.users, "USER", "Only this user's");
+    AddRepeated(list, "--queue", app_options_.queues, "QUEUE", "Only those in this queue");
+    CLI::App& status = add("status", "Show one, and why it waits or ended", ShowApplication);
+    CLI::App& kill = add("kill", "Kill one, with all its containers", KillApplication);
+    kill.add_option("--reason", app_options_.reason, "Goes into its diagnostics");
+    CLI::App& logs = add("logs", "Print the log files of one's containers", ShowLogs);
+    for (CLI::App* command : {&status, &kill, &logs}) {
+      command->add_option("id", app_options_.id, "Such as application_1700000000000_0001")
+          ->required();
+    }
+  }
+
+  void AddDaemon(const char* name, const char* help, std::span<const std::string_view> site_files,
+                 RunDaemon run) {
+    CLI::App& command = Add(app_, name, help, [this, site_files, run]() -> Result<int> {
+      ASSIGN_OR_RETURN(Config config, Config::Load(conf_, site_files));
+      for (const std::string& pair : overrides_) RETURN_IF_ERROR(config.Override(pair));
+      RETURN_IF_ERROR(run(config, [this](const std::string& line) {
+        if (ready_fd_ >= 0) std::ignore = WriteAll(UniqueFd(ready_fd_).get(), line + "\n");
+      }));
+      return 0;
+    });
+    AddConf(command)->required();
+    AddRepeated(command, "-D", overrides_, "KEY=VALUE", "Overrides a setting");
+    command.add_option("--ready-fd", ready_fd_, "Once it serves, write a line here and close it")
+        ->check(CLI::Range(STDERR_FILENO + 1, INT32_MAX).description(""))
+        ->type_name("FD");
+  }
+
+  CLI::App app_{"Heddle runs Spark, MapReduce and plain commands in place of Hadoop YARN.",
+                "heddle"};
+  Action action_;
+  std::string conf_;
+  std::vector<std::string> overrides_;
+  int ready_fd_ = -1;
+  LocalOptions local_;
+  RunOptions run_;
+  AppOptions app_options_;
+};
+
+}  // namespace
+}  // namespace heddle::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only a bug or a lack of memory throws this far.
+int main(int argc, char** argv) {
+  const int status = heddle::cli::CommandLine().Run(argc, argv);
+  std::cout.flush();
+  std::_Exit(status);  // gRPC's threads are still running, so static objects must stay.
+}

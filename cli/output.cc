@@ -1,0 +1,70 @@
+#include "cli/output.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <google/protobuf/util/json_util.h>
+
+#include "common/files.h"
+#include "common/text.h"
+
+namespace heddle::cli {
+namespace {
+
+size_t Width(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+void Print(std::string_view text) {
+  if (const Status status = WriteAll(STDOUT_FILENO, text); !status.ok()) {
+    Remark(status.In("stdout").message());
+    std::_Exit(EXIT_FAILURE);
+  }
+}
+
+void Remark(std::string_view text) {
+  std::ignore =
+      WriteAll(STDERR_FILENO, fmt::format("heddle: {}\n", Harmless(std::string(text), true)));
+}
+
+void PrintJson(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.add_whitespace = true;
+  options.always_print_primitive_fields = true;
+  options.preserve_proto_field_names = true;
+  std::string json;
+  std::ignore = google::protobuf::util::MessageToJsonString(message, &json, options);
+  Print(json);
+}
+
+void PrintTable(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths;
+  for (const std::vector<std::string>& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], Width(row[i]));
+  }
+  std::string text;
+  for (const std::vector<std::string>& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      line += Harmless(row[i]);
+      if (i + 1 < row.size()) line.append(widths[i] - Width(row[i]) + 2, ' ');
+    }
+    text.append(Trim(line)).push_back('\n');
+  }
+  Print(text);
+}
+
+std::string Harmless(std::string text, bool multiline) {
+  const auto is_control = [&](unsigned char byte) {
+    return (byte < ' ' || byte == 0x7F) && !(multiline && (byte == '\n' || byte == '\t'));
+  };
+  std::ranges::replace_if(text, is_control, ' ');
+  return text;
+}
+
+}  // namespace heddle::cli

@@ -1,0 +1,29 @@
+// What commands print. Results go to stdout, and remarks to stderr.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <google/protobuf/message.h>
+
+namespace heddle::cli {
+
+// Unbuffered. If stdout cannot be written, the process says so and exits.
+void Print(std::string_view text);
+
+// One line on stderr, after "heddle: ".
+void Remark(std::string_view text);
+
+// With the field names of the .proto file.
+void PrintJson(const google::protobuf::Message& message);
+
+// In aligned columns.
+void PrintTable(const std::vector<std::vector<std::string>>& rows);
+
+// `text` without the control characters by which another user's text could drive a terminal.
+// Newlines and tabs stay if `multiline`.
+std::string Harmless(std::string text, bool multiline = false);
+
+}  // namespace heddle::cli

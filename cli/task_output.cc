@@ -1,0 +1,65 @@
+#include "cli/task_output.h"
+
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "rpc/grpc/methods.h"
+
+namespace heddle::cli {
+namespace {
+
+constexpr Duration kRetryInterval{500};
+constexpr size_t kMaxLineBytes = 16 << 20;  // A longer line is written in pieces.
+
+}  // namespace
+
+TaskOutput::TaskOutput(const Client& client, const v1::Container& container, Style style,
+                       absl::AnyInvocable<void(const Status&)> done)
+    : client_(client), style_(std::move(style)), done_(std::move(done)) {
+  request_.set_node(container.node());
+  request_.set_container_id(container.id());
+  request_.set_follow(true);
+  Read();
+}
+
+void TaskOutput::Read() {
+  client_.Call(rpc::methods::kReadLogs, request_, std::bind_front(&TaskOutput::OnRead, this));
+}
+
+void TaskOutput::OnRead(const Result<v1::ReadLogsResponse>& response) {
+  if (!response.ok() && !task_ended_) return retry_.After(kRetryInterval, [this] { Read(); });
+  const bool at_end = !response.ok() || response->end();
+  if (response.ok()) {
+    for (const auto& chunk : response->chunks()) {
+      (*request_.mutable_offsets())[chunk.file()] += chunk.data().size();
+      if (chunk.file() == "stdout") unwritten_[STDOUT_FILENO] += chunk.data();
+      if (chunk.file() == "stderr" || chunk.file() == "prelaunch.err") {
+        unwritten_[STDERR_FILENO] += chunk.data();
+      }
+    }
+  }
+  Emit(STDOUT_FILENO, at_end);
+  Emit(STDERR_FILENO, at_end);
+  at_end ? std::exchange(done_, nullptr)(response.status()) : Read();
+}
+
+void TaskOutput::Emit(int fd, bool at_end) {
+  std::string& pending = unwritten_[fd];
+  if (pending.empty()) return;
+  std::string text;
+  if (style_.whole_lines) {
+    const bool flush = at_end || pending.size() > kMaxLineBytes;
+    if (flush && !pending.ends_with('\n')) pending.push_back('\n');
+    size_t start = 0;
+    for (size_t end = 0; (end = pending.find('\n', start)) != std::string::npos; start = end + 1) {
+      text.append(style_.prefix).append(pending, start, end + 1 - start);
+    }
+    pending.erase(0, start);
+  } else {
+    text.swap(pending);
+  }
+  if (fd == STDOUT_FILENO) return Print(text);
+  std::ignore = WriteAll(fd, text);
+}
+
+}  // namespace heddle::cli
