@@ -22,6 +22,10 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "heddle_only: this file ignores --peer")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
@@ -32,8 +36,10 @@ def pytest_runtest_makereport(item):
     return report
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def peer(request):
+    if request.node.get_closest_marker("heddle_only"):
+        return Peer.HEDDLE
     return request.config.getoption("--peer")
 
 

@@ -1,7 +1,16 @@
 """Runs Heddle or Hadoop as real processes, and stock clients against either."""
 
 from harness.cluster import Cluster
-from harness.commands import heddle, java, mapreduce, mapreduce_example, spark_submit, stock, yarn
+from harness.commands import (
+    heddle,
+    heddle_shell,
+    java,
+    mapreduce,
+    mapreduce_example,
+    spark_submit,
+    stock,
+    yarn,
+)
 from harness.peers import Peer
 from harness.ports import free_port
 from harness.process import Process
@@ -15,6 +24,7 @@ __all__ = [
     "Workspace",
     "free_port",
     "heddle",
+    "heddle_shell",
     "java",
     "mapreduce",
     "mapreduce_example",

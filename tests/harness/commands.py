@@ -22,6 +22,11 @@ def heddle(*arguments: Argument) -> Command:
     return [tools.HEDDLE, *arguments]
 
 
+def heddle_shell(script: str, *options: Argument) -> Command:
+    """Runs `script` in containers, with `heddle run` and its `options`."""
+    return heddle("run", *options, "--", "sh", "-c", script)
+
+
 def java(main_class: str, *arguments: Argument, jar: Path | None = None) -> Command:
     """Runs a class with the site's files and Hadoop's jars, as Hadoop's own scripts do."""
     class_path = f"{tools.HADOOP_CLASS_PATH}:{jar}" if jar else tools.HADOOP_CLASS_PATH

@@ -26,6 +26,10 @@ class Daemon(abc.ABC):
         self.expected_to_run = False
         self._workspace = workspace
 
+    def port(self, key: str) -> int:
+        """The port in one of its settings."""
+        return int(str(self.settings[key]).rpartition(":")[2])
+
     def start(self, wait: bool = True) -> None:
         self.process = self._spawn()
         self.expected_to_run = True

@@ -1,5 +1,6 @@
 """Holds a job's tasks at a known point, so that a test can act while they run."""
 
+import shlex
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,12 @@ class Gate:
 
     def __init__(self, parent: Path) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="gate-", dir=parent))
+
+    @property
+    def script(self) -> str:
+        """Shell commands that do a task's part."""
+        folder = shlex.quote(str(self.folder))
+        return f"touch {folder}/$CONTAINER_ID; until [ -e {folder}/open ]; do sleep 0.05; done"
 
     def arrivals(self) -> list[str]:
         """The ids of the containers that have reached the gate, in order."""

@@ -1,7 +1,12 @@
 """What /proc says about processes. A process that has gone reads as empty."""
 
+import contextlib
+import ipaddress
 import os
+import struct
 from pathlib import Path
+
+_TCP_LISTEN = "0A"
 
 
 def _read(pid: int, name: str) -> str:
@@ -22,6 +27,22 @@ def command_line(pid: int) -> str:
 def resident_mb(pid: int) -> float:
     pages = int(_read(pid, "statm").split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def listening_hosts(pid: int) -> list[ipaddress.IPv4Address | ipaddress.IPv6Address]:
+    """The address of each TCP socket that the process listens on."""
+    held = set()
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            held.add(str(descriptor.readlink()))
+    hosts = []
+    for line in (_read(pid, "net/tcp") + _read(pid, "net/tcp6")).splitlines():
+        _, local, _, state, *_, inode = line.split()[:10]
+        if state == _TCP_LISTEN and f"socket:[{inode}]" in held:
+            # The kernel prints an address as 32-bit words, each in the machine's byte order.
+            words = struct.iter_unpack("=I", bytes.fromhex(local.partition(":")[0]))
+            hosts.append(ipaddress.ip_address(b"".join(word.to_bytes(4) for (word,) in words)))
+    return hosts
 
 
 def started_in(folder: Path) -> list[int]:

@@ -8,6 +8,12 @@ from harness.workspace import Workspace
 
 Settings = Mapping[str, str | int | Path]
 
+CLIENT_ADDRESS = "yarn.resourcemanager.address"
+MASTER_ADDRESS = "yarn.resourcemanager.scheduler.address"
+GRPC_ADDRESS = "yarn.resourcemanager.resource-tracker.address"
+NODE_ADDRESS = "yarn.nodemanager.address"
+SHUFFLE_PORT = "mapreduce.shuffle.port"
+
 _PREFIXES = {
     "core-site.xml": ("fs.", "hadoop.", "io.", "ipc.", "net."),
     "mapred-site.xml": ("mapreduce.", "yarn.app.mapreduce."),
@@ -68,7 +74,7 @@ def node_settings(workspace: Workspace, home: Path) -> Settings:
         "yarn.nodemanager.hostname": "localhost",
         "yarn.nodemanager.local-dirs": home / "local",
         "yarn.nodemanager.log-dirs": home / "logs",
-        "mapreduce.shuffle.port": workspace.free_port(),
+        SHUFFLE_PORT: workspace.free_port(),
     }
 
 

@@ -1,0 +1,35 @@
+"""What a Heddle cluster says of itself, asked without starting a JVM."""
+
+import json
+from typing import Any
+
+from harness import ipc, protos
+from harness.cluster import Cluster
+from harness.commands import heddle
+from harness.site_files import CLIENT_ADDRESS
+from harness.waiting import wait_until
+from harness.workspace import Workspace
+
+
+def application(workspace: Workspace, application_id: str) -> Any:
+    return json.loads(workspace.run(heddle("app", "status", "--json", application_id)).stdout)
+
+
+def await_state(workspace: Workspace, application_id: str, state: str) -> Any:
+    def report_if_there() -> Any:
+        report = application(workspace, application_id)
+        return report if report["state"] == state else None
+
+    return wait_until(report_if_there, f"{application_id} to be {state}")
+
+
+def node_states(cluster: Cluster) -> list[str]:
+    """Such as RUNNING or LOST, sorted."""
+    states = protos.enum("heddle.hadoop.NodeState")
+    port = cluster.resourcemanager.port(CLIENT_ADDRESS)
+    nodes = ipc.call(port, "getClusterNodes", node_states=states.values()).node_reports
+    return sorted(states.Name(node.node_state).removeprefix("NS_") for node in nodes)
+
+
+def runs_a_job(workspace: Workspace) -> bool:
+    return workspace.run(heddle("run", "--", "echo", "alive")).stdout == "alive\n"
