@@ -1,0 +1,125 @@
+"""With default settings, no other account or machine gains the rights of the daemons' user."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import heddle, heddle_shell, ipc, procfs, reports, site_files, stranger, yarn
+from harness.api import Api
+from harness.site_files import CLIENT_ADDRESS, GRPC_ADDRESS, MASTER_ADDRESS, SHUFFLE_PORT
+
+pytestmark = pytest.mark.heddle_only
+
+ALLOWED_USERS = "heddle.security.allowed-users"
+HOW_TO_ALLOW = f"add {stranger.NAME} to {ALLOWED_USERS}"
+
+
+def as_stranger(cluster, key):
+    return stranger.relay(cluster.resourcemanager.port(key))
+
+
+def users(cluster):
+    with Api(cluster.resourcemanager.port(GRPC_ADDRESS)) as api:
+        return [application.user for application in api.call("List").applications]
+
+
+def test_daemons_listen_only_on_loopback(workspace):
+    # Ports are set so as not to clash with a real cluster's. Every host is left to its default.
+    addresses = {
+        key: f"${{yarn.resourcemanager.hostname}}:{workspace.free_port()}"
+        for key in (CLIENT_ADDRESS, MASTER_ADDRESS, GRPC_ADDRESS)
+    }
+    shuffle = {"yarn.nodemanager.aux-services": "mapreduce_shuffle", SHUFFLE_PORT: 0}
+    site_files.write_conf(workspace.conf, addresses | shuffle, {})
+    manager, node = (workspace.spawn(heddle(role)) for role in ("resourcemanager", "nodemanager"))
+    node.wait_until(lambda: "Joined" in node.stderr, "the node joined")
+
+    hosts = [procfs.listening_hosts(daemon.pid) for daemon in (manager, node)]
+
+    assert [[host.is_loopback for host in each] for each in hosts] == [[True] * 3, [True] * 2]
+    assert reports.runs_a_job(workspace)
+
+
+def test_a_stock_client_of_another_account_is_told_how_to_be_allowed(cluster):
+    with as_stranger(cluster, CLIENT_ADDRESS) as port:
+        command = yarn("application", f"-D{CLIENT_ADDRESS}=localhost:{port}", "-list")
+        client = cluster.run(command, check=False)
+
+    assert client.returncode != 0
+    assert re.search(f"AccessControlException: .*{HOW_TO_ALLOW}", client.stderr)
+
+
+@pytest.mark.parametrize("claimed", ["", "root", stranger.NAME])
+def test_no_name_gets_another_account_past_hadoop_ipc(cluster, claimed):
+    with (
+        as_stranger(cluster, CLIENT_ADDRESS) as port,
+        pytest.raises(ipc.RemoteError, match=f"AccessControlException: .*{HOW_TO_ALLOW}"),
+    ):
+        ipc.call(port, "getApplications", claimed)
+
+
+def test_another_account_is_refused_on_every_grpc_method(cluster):
+    with as_stranger(cluster, GRPC_ADDRESS) as port, Api(port) as api:
+        failures = {method: api.failure(method) for method in api.methods}
+
+    assert {"Submit", "ReadLogs", "Start", "Join"} <= failures.keys()
+    for code, message in failures.values():
+        assert code == "PERMISSION_DENIED"
+        assert HOW_TO_ALLOW in message
+
+
+def test_an_allowed_account_acts_under_its_own_name_only(start_cluster):
+    cluster = start_cluster(nodes=0, settings={ALLOWED_USERS: stranger.NAME})
+
+    with as_stranger(cluster, GRPC_ADDRESS) as port, Api(port) as api:
+        api.call("Submit")
+    with as_stranger(cluster, CLIENT_ADDRESS) as port:
+        ipc.submit(port, stranger.NAME, unmanaged_am=True, am_container_spec={})
+        with pytest.raises(ipc.RemoteError, match=r"AccessControlException: .*its own name"):
+            ipc.submit(port, "root", unmanaged_am=True, am_container_spec={})
+
+    assert users(cluster) == [stranger.NAME] * 2
+
+
+def test_the_daemons_own_account_may_take_any_name(cluster):
+    ipc.submit(
+        cluster.resourcemanager.port(CLIENT_ADDRESS),
+        "alice",
+        am_container_spec={"command": ["true"]},
+    )
+
+    assert users(cluster)[-1] == "alice"
+
+
+def test_another_account_cannot_read_a_jobs_files(cluster, folder, gate):
+    (folder / "secret").touch()
+    paths = "$HADOOP_TOKEN_FILE_LOCATION launch_container.sh secret $LOG_DIRS/stdout $LOG_DIRS"
+    job = cluster.spawn(
+        heddle_shell(f"realpath {paths}; {gate.script}", "--file", folder / "secret")
+    )
+    job.wait_until(lambda: job.stdout.count("\n") == len(paths.split()), "it named its files")
+
+    files = [Path(line) for line in job.stdout.splitlines()]
+
+    assert all(path.exists() for path in files)
+    assert [path for path in files if stranger.can_read(path)] == []
+    assert stranger.can_read(cluster.root)
+    gate.open()
+    job.wait()
+
+
+def test_a_node_does_not_obey_the_resourcemanager_of_another_account(start_cluster):
+    cluster = start_cluster(nodes=0, settings={ALLOWED_USERS: stranger.NAME})
+    proof = cluster.root / "obeyed"
+    with Api(cluster.resourcemanager.port(GRPC_ADDRESS)) as api:
+        api.call("Submit", master={"argv": [b"touch", bytes(proof)]})
+
+    with as_stranger(cluster, GRPC_ADDRESS) as port:
+        node = cluster.add_node({GRPC_ADDRESS: f"localhost:{port}", ALLOWED_USERS: "someone-else"})
+        node.start(wait=False)
+        node.process.wait_until(lambda: HOW_TO_ALLOW in node.process.stderr, "it said why")
+        node.stop()
+
+    assert not proof.exists()
+    assert cluster.container_logs() == []

@@ -1,0 +1,105 @@
+"""`heddle local`: a whole cluster from one command."""
+
+import signal
+
+import pytest
+
+from harness import heddle, heddle_shell, java, reports, tools, wait_until, yarn
+from harness.gate import Gate
+
+
+@pytest.fixture
+def home(workspace):
+    """The cluster's folder, whose configuration the workspace's commands use."""
+    folder = workspace.root / "loom"
+    workspace.environment["HADOOP_CONF_DIR"] = str(folder / "conf")
+    return folder
+
+
+def start(workspace, home, *options):
+    local = workspace.spawn(heddle("local", "--dir", home, *options))
+    local.wait_until(lambda: "export HADOOP_CONF_DIR" in local.stdout, "the cluster was ready")
+    return local
+
+
+def run_with_cluster(workspace, home, command, check=True):
+    # The command must find the cluster by what `heddle local` tells it.
+    elsewhere = {"HADOOP_CONF_DIR": str(workspace.conf)}
+    return workspace.run(heddle("local", "--dir", home, "--", *command), elsewhere, check)
+
+
+def test_stock_clients_need_nothing_but_its_conf_folder(workspace, home):
+    start(workspace, home, "--nodes", 3)
+    text, counts = workspace.root / "text", workspace.root / "counts"
+    text.write_text("warp weft warp\n")
+
+    nodes = workspace.run(yarn("node", "-list"))
+    workspace.run(
+        java("org.apache.hadoop.util.RunJar", tools.examples_jar(), "wordcount", text, counts)
+    )
+
+    assert "Total Nodes:3" in nodes.stdout
+    assert (counts / "part-r-00000").read_text() == "warp\t2\nweft\t1\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [(["true"], 0), (heddle_shell("exit 3"), 3), (["no-such-command"], 127)],
+)
+def test_it_stops_with_the_status_of_its_command(workspace, home, command, status):
+    local = run_with_cluster(workspace, home, command, check=False)
+
+    assert (local.returncode, local.stdout) == (status, "")
+    assert workspace.pids() == []
+
+
+def test_a_folder_may_have_awkward_characters_in_its_name(workspace):
+    home = workspace.root / "Ann's loom & 100% métier"
+
+    local = run_with_cluster(workspace, home, heddle("run", "--", "pwd"))
+
+    assert local.stdout.startswith(f"{home}/")
+
+
+def test_a_second_start_keeps_edits(workspace, home):
+    run_with_cluster(workspace, home, ["true"])
+    site = home / "conf/yarn-site.xml"
+    added = '<property name="yarn.nodemanager.admin-env" value="EDITED=yes"/></configuration>'
+    site.write_text(site.read_text().replace("</configuration>", added))
+
+    assert run_with_cluster(workspace, home, heddle_shell("echo $EDITED")).stdout == "yes\n"
+
+
+def test_a_daemon_that_does_not_start_is_quoted(workspace, home):
+    setting = "yarn.nodemanager.resource.memory-mb"
+
+    local = workspace.run(heddle("local", "--dir", home, "-D", f"{setting}=lots"), check=False)
+
+    assert local.returncode == 1
+    assert f"{setting}: 'lots'" in local.stderr
+    assert workspace.pids() == []
+
+
+def test_a_folder_in_use_is_refused(workspace, home):
+    start(workspace, home)
+
+    second = run_with_cluster(workspace, home, ["true"], check=False)
+
+    assert second.returncode == 1
+    assert f"{home} is in use" in second.stderr
+    assert reports.runs_a_job(workspace)
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 0), (signal.SIGKILL, -9)])
+def test_ending_it_under_a_job_leaves_nothing(workspace, home, sent, status):
+    local = start(workspace, home)
+    gate = Gate(workspace.root)
+    job = workspace.spawn(heddle_shell(gate.script, "--tasks", 2))
+    gate.wait_for(2, job)
+
+    local.send_signal(sent)
+
+    assert local.wait(check=False).returncode == status
+    assert job.wait(check=False).returncode == 1
+    wait_until(lambda: not workspace.pids(), "every process to end")
+    assert run_with_cluster(workspace, home, heddle_shell("echo again")).stdout == "again\n"

@@ -1,0 +1,149 @@
+"""The shuffle service on the wire, for a job whose token and map output the tests made."""
+
+import base64
+import contextlib
+import hmac
+import http.client
+import struct
+import zlib
+
+import pytest
+
+from harness import Cluster, heddle, ipc, wait_until
+from harness.site_files import CLIENT_ADDRESS, SHUFFLE_PORT
+from harness.waiting import DEADLINE_S
+
+SECRET = b"the job's secret"
+PARTITIONS = {"map_0": [b"warp", b"weft"], "map_1": [b"loom", b""]}
+RAW_SIZE = 100  # Before compression. It differs from the stored size, so that a swap would show.
+
+
+def counted(data):
+    """Hadoop's Text, for up to 127 bytes."""
+    return bytes([len(data)]) + data
+
+
+def sign(text, secret=SECRET):
+    return base64.b64encode(hmac.digest(secret, text.encode(), "sha1")).decode()
+
+
+def record(map_id, reducer):
+    data = PARTITIONS[map_id][reducer]
+    return counted(map_id.encode()) + bytes([len(data), RAW_SIZE, reducer]) + data
+
+
+def write_map_output(folder, partitions):
+    data = index = b""
+    for partition in partitions:
+        index += struct.pack(">qqq", len(data), RAW_SIZE, len(partition))
+        data += partition
+    folder.mkdir(parents=True)
+    (folder / "file.out").write_bytes(data)
+    (folder / "file.out.index").write_bytes(index + struct.pack(">q", zlib.crc32(index)))
+
+
+class Job:
+    """An application whose AM only holds its place on the node, and a reducer's connection."""
+
+    def __init__(self, cluster):
+        token = b"".join(map(counted, [b"identifier", SECRET, b"mapreduce.job", b"service"]))
+        launch = {
+            "command": ["sleep 600"],
+            "service_data": [{"key": "mapreduce_shuffle", "value": token}],
+        }
+        submitted = ipc.submit(
+            cluster.resourcemanager.port(CLIENT_ADDRESS), am_container_spec=launch
+        )
+        number = f"{submitted.cluster_timestamp}_{submitted.id:04}"
+        self.id, self.application = f"job_{number}", f"application_{number}"
+
+        [node] = cluster.nodemanagers
+        started = f"local/usercache/*/appcache/{self.application}/*/launch_container.sh"
+        script = wait_until(lambda: next(node.home.glob(started), None), "the AM to start")
+        self.output = script.parents[1] / "output"
+        for map_id, partitions in PARTITIONS.items():
+            write_map_output(self.output / map_id, partitions)
+        self.connection = http.client.HTTPConnection(
+            "127.0.0.1", node.port(SHUFFLE_PORT), DEADLINE_S
+        )
+
+    def fetch(self, query="reduce=0&map=map_0", method="GET", secret=SECRET, **headers):
+        """Returns the response, with its `body` and the request's `url_hash` added."""
+        target = f"/mapOutput?job={self.id}&{query}"
+        url_hash = sign(f"{self.connection.port}{target}", secret)
+        usual = {"name": "mapreduce", "version": "1.0.0", "UrlHash": url_hash}
+        self.connection.request(method, target, headers=usual | headers)
+        response = self.connection.getresponse()
+        response.body, response.url_hash = response.read(), url_hash
+        return response
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with Cluster(nodes=1) as shared:
+        yield shared
+
+
+@pytest.fixture
+def job(cluster):
+    running = Job(cluster)
+    with contextlib.closing(running.connection):
+        yield running
+    cluster.run(heddle("app", "kill", running.application))
+
+
+@pytest.mark.parametrize("reducer", [0, 1])
+def test_a_reducer_gets_its_part_of_each_map_with_a_signed_reply(job, reducer):
+    response = job.fetch(f"reduce={reducer}&map=map_1,map_0")
+
+    assert (response.status, response.headers["Connection"]) == (200, "close")
+    assert response.body == record("map_1", reducer) + record("map_0", reducer)
+    assert response.headers["ReplyHash"] == sign(response.url_hash)
+    assert (response.headers["name"], response.headers["version"]) == ("mapreduce", "1.0.0")
+
+
+def test_keep_alive_serves_several_requests_on_one_connection(job):
+    job.connection.connect()
+    job.connection.auto_open = False
+
+    for map_id in PARTITIONS:
+        response = job.fetch(f"reduce=0&map={map_id}&keepAlive=true")
+        assert (response.headers["Connection"], response.body) == ("keep-alive", record(map_id, 0))
+
+
+@pytest.mark.parametrize(
+    ("fault", "status"),
+    [
+        ({"secret": b"another job's secret"}, 401),
+        ({"UrlHash": ""}, 401),
+        ({"version": "2.0.0"}, 400),
+        ({"method": "DELETE"}, 405),
+        ({"query": "reduce=0"}, 400),
+        ({"query": "reduce=-1&map=map_0"}, 400),
+        ({"query": "reduce=0&map=..%2Foutput%2Fmap_0"}, 400),
+        ({"query": "reduce=0&map=map_0,map_9"}, 500),
+        ({"query": "reduce=2&map=map_0"}, 500),
+    ],
+    ids=str,
+)
+def test_a_bad_request_gets_its_status_and_no_data(job, fault, status):
+    response = job.fetch(**fault)
+
+    assert response.status == status
+    assert b"warp" not in response.body
+    assert job.fetch().body == record("map_0", 0)
+
+
+def test_a_damaged_index_fails_only_its_map(job):
+    index = job.output / "map_0/file.out.index"
+    index.write_bytes(b"\x01" + index.read_bytes()[1:])
+
+    assert job.fetch("reduce=0&map=map_0").status == 500
+    assert job.fetch("reduce=0&map=map_1").body == record("map_1", 0)
+
+
+def test_the_token_ends_with_its_job(cluster, job):
+    cluster.run(heddle("app", "kill", job.application))
+    wait_until(lambda: not job.output.exists(), "the map output to be removed")
+
+    assert job.fetch().status == 401
