@@ -42,7 +42,7 @@ Children::~Children() {
 }
 
 template <typename Prepare>
-Result<pid_t> Children::Start(const fs::path& program, std::vector<std::string> argv,
+Result<pid_t> Children::Start(const fs::path& program, std::vector<std::string>& argv,
                               Prepare prepare) {
   const pid_t pid = fork();
   if (pid < 0) return ErrnoError("fork");
@@ -67,7 +67,7 @@ Result<pid_t> Children::StartDaemon(std::vector<std::string> arguments, const fs
   const fs::path program = fs::read_symlink("/proc/self/exe", error);
   RETURN_IF_ERROR(SystemError(error, "find this program's file"));
   arguments.insert(arguments.begin(), program);
-  return Start(program, std::move(arguments), [&] {
+  return Start(program, arguments, [&] {
     setsid();
     dup2(input.get(), STDIN_FILENO);
     dup2(output.get(), STDOUT_FILENO);
@@ -78,8 +78,7 @@ Result<pid_t> Children::StartDaemon(std::vector<std::string> arguments, const fs
 }
 
 Result<pid_t> Children::StartCommand(std::vector<std::string> argv) {
-  const fs::path program = argv.front();
-  return Start(program, std::move(argv), [] {});
+  return Start(argv.front(), argv, [] {});
 }
 
 std::optional<Children::Event> Children::Wait(int fd) {

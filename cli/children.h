@@ -42,7 +42,7 @@ class Children {
 
  private:
   template <typename Prepare>
-  Result<pid_t> Start(const fs::path& program, std::vector<std::string> argv, Prepare prepare);
+  Result<pid_t> Start(const fs::path& program, std::vector<std::string>& argv, Prepare prepare);
 
   UniqueFd signals_;
   std::vector<pid_t> running_;

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <map>
+#include <set>
 
 #include "cli/children.h"
 #include "cli/local_conf.h"
@@ -18,7 +19,6 @@ namespace heddle::cli {
 namespace {
 
 constexpr const char* kManagerName = "resourcemanager";
-constexpr size_t kMaxQuotedLogBytes = 16 << 10;
 
 class LocalCluster {
  public:
@@ -74,13 +74,23 @@ class LocalCluster {
     names_[pid] = name;
 
     const std::optional<Children::Event> event = children_.Wait(ready.get());
-    if (!event) return {};
-    if (event->signal != 0) return {Code::kAborted, "Interrupted"};
-    if (event->pid != pid) return Death(*event);
+    if (event && event->signal != 0) return {Code::kAborted, "Interrupted"};
+    if (event && event->pid != pid) return Death(*event);
     ASSIGN_OR_RETURN(const OpenedFile log, OpenRegularFile(LogOf(name)));
-    ASSIGN_OR_RETURN(const std::string said,
-                     ReadAt(log.fd, old_log.ok() ? old_log->size : 0, kMaxQuotedLogBytes));
-    return Error(Code::kFailed, "{} did not start:\n{}", name, Trim(said));
+    const uint64_t start = std::min(old_log.ok() ? old_log->size : 0, log.size);
+    ASSIGN_OR_RETURN(const std::string said, ReadAt(log.fd, start, log.size - start));
+    if (event) return Error(Code::kFailed, "{} did not start:\n{}", name, Trim(said));
+    RepeatWarnings(said);
+    return {};
+  }
+
+  // glog starts a warning with 'W' and the date, and puts "] " before its text.
+  void RepeatWarnings(const std::string& log) {
+    for (const std::string& line : Split(log, '\n')) {
+      const size_t end = line.find("] ");
+      if (!line.starts_with("W2") || end == std::string::npos) continue;
+      if (const auto [text, is_new] = warnings_.insert(line.substr(end + 2)); is_new) Remark(*text);
+    }
   }
 
   Result<int> Supervise(pid_t command) {
@@ -111,6 +121,7 @@ class LocalCluster {
   fs::path folder_;
   fs::path conf_;
   std::map<pid_t, std::string> names_;
+  std::set<std::string> warnings_;
   Children children_;
 };
 

@@ -25,6 +25,7 @@ constexpr int kUsageError = 2;
 class CommandLine {
  public:
   CommandLine() {
+    if (const char* conf = std::getenv("HADOOP_CONF_DIR")) conf_ = conf;
     app_.set_version_flag("--version", "heddle " HEDDLE_VERSION);
     app_.require_subcommand(0, 1);
     app_.failure_message([](const CLI::App* app, const CLI::Error& error) {
@@ -65,15 +66,26 @@ class CommandLine {
     });
   }
 
-  CLI::Option* AddConf(CLI::App& command) {
-    return command.add_option("--conf", conf_, "The folder with yarn-site.xml")
-        ->envname("HADOOP_CONF_DIR")
+  // CLI11's envname() would let the variable override the option, through a sibling command.
+  void AddConf(CLI::App& command) {
+    command
+        .add_option("--conf", conf_, "The folder with yarn-site.xml (default: $HADOOP_CONF_DIR)")
         ->type_name("DIR");
   }
 
-  static void AddRepeated(CLI::App& command, const char* name, std::vector<std::string>& values,
-                          const char* type, const char* help) {
-    command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+  static CLI::Option* AddRepeated(CLI::App& command, const char* name,
+                                  std::vector<std::string>& values, const char* type,
+                                  const char* help) {
+    return command.add_option(name, values, fmt::format("{} (repeatable)", help))
+        ->option_text(type)
+        ->allow_extra_args(false);
+  }
+
+  static void AddCount(CLI::App& command, const char* name, int& count, int limit,
+                       const char* help) {
+    command.add_option(name, count, fmt::format("{} (default: {})", help, count))
+        ->check(CLI::Range(1, limit))
+        ->option_text("N");
   }
 
   // All after "--" is a command to run. CLI11 never sees it, since it would split "[a,b]".
@@ -81,7 +93,12 @@ class CommandLine {
     const auto dashes = std::ranges::find(words, "--");
     if (dashes != words.end()) run_.command = local_.command = {dashes + 1, words.end()};
     app_.parse(std::vector(std::make_reverse_iterator(dashes), words.rend()));
-    if (app_.got_subcommand("run") && run_.command.empty()) throw CLI::RequiredError("-- COMMAND");
+    if (app_.got_subcommand("run") && (run_.command.empty() || app_.remaining_size(true) > 0)) {
+      const std::vector<std::string> extras = app_.remaining(true);
+      throw CLI::ValidationError(
+          fmt::format("{}The form is: heddle run [OPTIONS] -- COMMAND [ARGS...]",
+                      extras.empty() ? "" : "'" + extras[0] + "' is not an option. "));
+    }
     if (!run_.command.empty() && !app_.got_subcommand("run") && !app_.got_subcommand("local")) {
       throw CLI::ExtrasError(run_.command);
     }
@@ -104,9 +121,7 @@ class CommandLine {
                     "Holds its files; DIR/conf is a HADOOP_CONF_DIR for clients\n"
                     "(default: ~/.local/state/heddle/local)")
         ->type_name("DIR");
-    command.add_option("--nodes", local_.nodes, "How many NodeManagers")
-        ->check(CLI::Range(1, 1000))
-        ->capture_default_str();
+    AddCount(command, "--nodes", local_.nodes, 1000, "How many NodeManagers");
     AddRepeated(command, "-D", local_.overrides, "KEY=VALUE", "Overrides a setting of the daemons");
     command.footer(
         "With `-- COMMAND [ARGS...]` at the end, it runs that with HADOOP_CONF_DIR set, stops the\n"
@@ -124,9 +139,8 @@ class CommandLine {
         "Each task gets $HEDDLE_TASK_INDEX, from 0, and $HEDDLE_TASK_COUNT. No shell expands the\n"
         "command. The exit status is that of the first task, by index, that failed.");
     AddConf(command);
-    command.add_option("-n,--tasks", run_.tasks, "How many copies")
-        ->check(CLI::Range(1, 100'000'000))
-        ->capture_default_str();
+    command.allow_extras();  // Parse() refuses them, with a hint.
+    AddCount(command, "-n,--tasks", run_.tasks, 100'000'000, "How many copies");
     command.add_option("--memory", run_.memory, "For each task, in MB or with a unit: 2g")
         ->type_name("SIZE")
         ->capture_default_str();
@@ -155,13 +169,15 @@ class CommandLine {
     };
     CLI::App& list = add("list", "List applications, oldest first", ListApplications);
     AddRepeated(list, "--state", app_options_.states, "STATE",
-                "Only those accepted, running, finished, failed or killed");
+                "Only those accepted, running, finished, failed or killed")
+        ->delimiter(',');
     AddRepeated(list, "--user", app_options_.users, "USER", "Only this user's");
     AddRepeated(list, "--queue", app_options_.queues, "QUEUE", "Only those in this queue");
-    CLI::App& status = add("status", "Show one, and why it waits or ended", ShowApplication);
-    CLI::App& kill = add("kill", "Kill one, with all its containers", KillApplication);
+    CLI::App& status =
+        add("status", "Show an application, and why it waits or ended", ShowApplication);
+    CLI::App& kill = add("kill", "Kill an application and its containers", KillApplication);
     kill.add_option("--reason", app_options_.reason, "Goes into its diagnostics");
-    CLI::App& logs = add("logs", "Print the log files of one's containers", ShowLogs);
+    CLI::App& logs = add("logs", "Print an application's log files", ShowLogs);
     for (CLI::App* command : {&status, &kill, &logs}) {
       command->add_option("id", app_options_.id, "Such as application_1700000000000_0001")
           ->required();
@@ -171,6 +187,8 @@ class CommandLine {
   void AddDaemon(const char* name, const char* help, std::span<const std::string_view> site_files,
                  RunDaemon run) {
     CLI::App& command = Add(app_, name, help, [this, site_files, run]() -> Result<int> {
+      if (conf_.empty())
+        return Status(Code::kInvalid, "Name a folder with --conf or $HADOOP_CONF_DIR");
       ASSIGN_OR_RETURN(Config config, Config::Load(conf_, site_files));
       for (const std::string& pair : overrides_) RETURN_IF_ERROR(config.Override(pair));
       RETURN_IF_ERROR(run(config, [this](const std::string& line) {
@@ -178,7 +196,7 @@ class CommandLine {
       }));
       return 0;
     });
-    AddConf(command)->required();
+    AddConf(command);
     AddRepeated(command, "-D", overrides_, "KEY=VALUE", "Overrides a setting");
     command.add_option("--ready-fd", ready_fd_, "Once it serves, write a line here and close it")
         ->check(CLI::Range(STDERR_FILENO + 1, INT32_MAX).description(""))

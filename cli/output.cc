@@ -9,6 +9,7 @@
 
 #include "common/files.h"
 #include "common/text.h"
+#include "rpc/net/worker_pool.h"
 
 namespace heddle::cli {
 namespace {
@@ -17,18 +18,33 @@ size_t Width(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
-}  // namespace
-
-void Print(std::string_view text) {
-  if (const Status status = WriteAll(STDOUT_FILENO, text); !status.ok()) {
+void Write(int fd, std::string_view text) {
+  if (const Status status = WriteAll(fd, text); !status.ok() && fd == STDOUT_FILENO) {
     Remark(status.In("stdout").message());
     std::_Exit(EXIT_FAILURE);
   }
 }
 
-void Remark(std::string_view text) {
-  std::ignore =
-      WriteAll(STDERR_FILENO, fmt::format("heddle: {}\n", Harmless(std::string(text), true)));
+std::string RemarkLine(std::string_view text) {
+  return fmt::format("heddle: {}\n", Harmless(std::string(text), true));
+}
+
+}  // namespace
+
+void Print(std::string_view text) { Write(STDOUT_FILENO, text); }
+
+void Remark(std::string_view text) { Write(STDERR_FILENO, RemarkLine(text)); }
+
+void WriteLater(int fd, std::string text, rpc::Task done) {
+  static auto* const kWriter = new rpc::WorkerPool(1);  // Never joined, as it may be stuck.
+  kWriter->Post([fd, text = std::move(text), done = std::move(done)]() mutable {
+    Write(fd, text);
+    rpc::EventLoop::Main().Post(std::move(done));
+  });
+}
+
+void RemarkLater(std::string_view text) {
+  WriteLater(STDERR_FILENO, RemarkLine(text), [] {});
 }
 
 void PrintJson(const google::protobuf::Message& message) {
@@ -61,7 +77,7 @@ void PrintTable(const std::vector<std::vector<std::string>>& rows) {
 
 std::string Harmless(std::string text, bool multiline) {
   const auto is_control = [&](unsigned char byte) {
-    return (byte < ' ' || byte == 0x7F) && !(multiline && (byte == '\n' || byte == '\t'));
+    return byte == '\n' || byte == '\t' ? !multiline : byte < ' ' || byte == 0x7F;
   };
   std::ranges::replace_if(text, is_control, ' ');
   return text;

@@ -8,6 +8,8 @@
 
 #include <google/protobuf/message.h>
 
+#include "rpc/net/event_loop.h"
+
 namespace heddle::cli {
 
 // Unbuffered. If stdout cannot be written, the process says so and exits.
@@ -15,6 +17,11 @@ void Print(std::string_view text);
 
 // One line on stderr, after "heddle: ".
 void Remark(std::string_view text);
+
+// Writes to stdout or stderr in order, on another thread, and then runs `done` on the main loop.
+// A reader that pauses, as a pager does, then holds up neither signals nor heartbeats.
+void WriteLater(int fd, std::string text, rpc::Task done);
+void RemarkLater(std::string_view text);
 
 // With the field names of the .proto file.
 void PrintJson(const google::protobuf::Message& message);

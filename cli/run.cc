@@ -1,5 +1,7 @@
 #include "cli/run.h"
 
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdlib>
 #include <map>
@@ -17,7 +19,7 @@ namespace {
 namespace methods = rpc::methods;
 
 constexpr std::chrono::seconds kAllocateWait{30};
-constexpr std::chrono::seconds kPatience{2};  // Before saying why nothing has started.
+constexpr std::chrono::seconds kPatience{2};  // Before saying why nothing happens.
 constexpr int kSignalBase = 128;
 
 Status AddFiles(const std::vector<std::string>& specs, bool unpack, v1::Command& command) {
@@ -108,12 +110,20 @@ class Master {
     request.set_token(token_);
     *request.add_asks() = ask_;
     Call(methods::kAllocate, request, &Master::OnAllocated);
-    patience_.After(kPatience, [this] {
+    ExplainWaiting("");
+  }
+
+  // Says why, whenever no task runs and the reason is not the one `said` last.
+  void ExplainWaiting(const std::string& said) {
+    patience_.After(kPatience, [this, said] {
+      if (!tasks_.empty()) return ExplainWaiting("");
       v1::GetRequest get;
       get.set_application_id(id_);
-      client_.Call(methods::kGet, get, [this](const Result<v1::Application>& application) {
-        if (application.ok() && tasks_started_ == 0)
-          Remark(id_ + ": " + application->diagnostics());
+      client_.Call(methods::kGet, get, [this, said](const Result<v1::Application>& application) {
+        if (!application.ok() || application->state() != v1::RUNNING) return;
+        const std::string& why = application->diagnostics();
+        if (!why.empty() && why != said) RemarkLater(id_ + ": " + why);
+        ExplainWaiting(why);
       });
     });
   }
@@ -138,7 +148,6 @@ class Master {
   }
 
   void StartTask(const v1::Container& container) {
-    patience_.Cancel();
     Task& task = tasks_[container.id()] = {.index = tasks_started_++};
     v1::StartRequest request;
     request.set_token(token_);
@@ -174,7 +183,9 @@ class Master {
     if (!task.end || !task.output_done) return;
     const int status = task.end->exit_status();
     if (status < 0) Fail(task, 1, task.end->diagnostics());
-    if (status > 0) Fail(task, status, options_.tasks > 1 ? fmt::format("status {}", status) : "");
+    // A lone task's status speaks for itself, unless a signal ended it.
+    const bool remark = options_.tasks > 1 || status > kSignalBase;
+    if (status > 0) Fail(task, status, remark ? fmt::format("status {}", status) : "");
     tasks_.erase(container_id);
     if (tasks_ended_ < options_.tasks || !tasks_.empty()) return;
 
@@ -191,7 +202,7 @@ class Master {
 
   void Fail(const Task& task, int status, const std::string& why) {
     failed_tasks_[task.index] = status;
-    if (!why.empty()) Remark(fmt::format("task {} failed: {}", task.index, why));
+    if (!why.empty()) RemarkLater(fmt::format("task {} failed: {}", task.index, why));
   }
 
   // The watch ends when the application does, however that comes about.
@@ -202,7 +213,7 @@ class Master {
 
   void OnWatchEnded(const Status& status) {
     if (status.code() == Code::kUnavailable) failure_ = status.In("Lost the ResourceManager");
-    loop_.Stop();
+    if (signal_ == 0) WriteLater(STDERR_FILENO, "", [this] { loop_.Stop(); });
   }
 
   void GiveUp(const Status& why) {
@@ -216,6 +227,8 @@ class Master {
   void Interrupt(int signal) {
     if (std::exchange(signal_, signal) != 0) return loop_.Stop();
     if (!id_.empty()) Kill("it was interrupted");
+    // If the ResourceManager is stuck, it will see the watch break once it moves again.
+    last_wait_.After(kPatience, [this] { loop_.Stop(); });
   }
 
   void Kill(const std::string& reason) {
@@ -234,6 +247,7 @@ class Master {
   const v1::Ask ask_;
   rpc::EventLoop& loop_ = rpc::EventLoop::Main();
   rpc::Timer patience_;
+  rpc::Timer last_wait_;
 
   std::string id_;
   std::string token_;

@@ -33,21 +33,20 @@ void TaskOutput::OnRead(const Result<v1::ReadLogsResponse>& response) {
     for (const auto& chunk : response->chunks()) {
       (*request_.mutable_offsets())[chunk.file()] += chunk.data().size();
       if (chunk.file() == "stdout") unwritten_[STDOUT_FILENO] += chunk.data();
-      if (chunk.file() == "stderr" || chunk.file() == "prelaunch.err") {
-        unwritten_[STDERR_FILENO] += chunk.data();
-      }
+      if (chunk.file() == "stderr") unwritten_[STDERR_FILENO] += chunk.data();
     }
   }
-  Emit(STDOUT_FILENO, at_end);
-  Emit(STDERR_FILENO, at_end);
-  at_end ? std::exchange(done_, nullptr)(response.status()) : Read();
+  WriteLater(STDOUT_FILENO, TakeWritable(STDOUT_FILENO, at_end), [] {});
+  WriteLater(STDERR_FILENO, TakeWritable(STDERR_FILENO, at_end),
+             [this, at_end, status = response.status()] {
+               at_end ? std::exchange(done_, nullptr)(status) : Read();
+             });
 }
 
-void TaskOutput::Emit(int fd, bool at_end) {
+std::string TaskOutput::TakeWritable(int fd, bool at_end) {
   std::string& pending = unwritten_[fd];
-  if (pending.empty()) return;
   std::string text;
-  if (style_.whole_lines) {
+  if (style_.whole_lines && !pending.empty()) {
     const bool flush = at_end || pending.size() > kMaxLineBytes;
     if (flush && !pending.ends_with('\n')) pending.push_back('\n');
     size_t start = 0;
@@ -58,8 +57,7 @@ void TaskOutput::Emit(int fd, bool at_end) {
   } else {
     text.swap(pending);
   }
-  if (fd == STDOUT_FILENO) return Print(text);
-  std::ignore = WriteAll(fd, text);
+  return text;
 }
 
 }  // namespace heddle::cli

@@ -27,7 +27,7 @@ class TaskOutput {
  private:
   void Read();
   void OnRead(const Result<v1::ReadLogsResponse>& response);
-  void Emit(int fd, bool at_end);
+  std::string TakeWritable(int fd, bool at_end);
 
   const Client& client_;
   Style style_;

@@ -44,7 +44,11 @@ Status ShapeMasterAsks(std::vector<Ask>& asks) {
 }  // namespace
 
 ApplicationId Applications::NewId() {
-  return {EpochMs(state_.start_time), ++state_.last_application_number};
+  // A client may have made up an id that was yet to be issued.
+  while (true) {
+    const ApplicationId id{EpochMs(state_.start_time), ++state_.last_application_number};
+    if (!state_.applications.contains(id)) return id;
+  }
 }
 
 Status Applications::Normalize(Submission& submission) const {
@@ -83,7 +87,7 @@ Status Applications::Submit(Submission submission) {
   ASSIGN_OR_RETURN(
       scheduler::App* const claim,
       state_.scheduler.AddApp(id, submission.queue, submission.user, submission.priority));
-  // A row that no release can ever satisfy would wait for ever.
+  // An AM that is larger than its queue would wait for ever.
   for (const scheduler::Queue* queue = claim->parent; queue != nullptr; queue = queue->parent) {
     if (submission.unmanaged || submission.master_asks[0].size.FitsIn(queue->maximum)) continue;
     state_.scheduler.RemoveApp(*claim);
@@ -93,12 +97,14 @@ Status Applications::Submit(Submission submission) {
                  types.Describe(queue->maximum));
   }
 
-  if (submission.lifetime) state_.lifetimes.emplace(state_.now + *submission.lifetime, id);
+  const Time deadline = submission.lifetime ? state_.now + *submission.lifetime : kNever;
+  if (deadline != kNever) state_.lifetimes.emplace(deadline, id);
   Application& application = state_.applications[id];
   application = {.submission = std::move(submission),
                  .queue = claim->parent,
                  .claim = claim,
-                 .submit_time = state_.now};
+                 .submit_time = state_.wall_time(),
+                 .deadline = deadline};
   life_cycle_.StartAttempt(application);
   return {};
 }
@@ -122,7 +128,7 @@ Status Applications::FailAttempt(const AttemptId& id, const std::string& user) {
 void Applications::Expire() {
   while (next_deadline() <= state_.now) {
     Application& application = state_.applications.at(state_.lifetimes.begin()->second);
-    const auto lifetime = state_.lifetimes.begin()->first - application.submit_time;
+    const Duration lifetime = *application.submission.lifetime;
     life_cycle_.Kill(application,
                      fmt::format("Application is killed by ResourceManager as it has exceeded its "
                                  "lifetime of {} s.",

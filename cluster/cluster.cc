@@ -4,7 +4,8 @@
 
 namespace heddle::cluster {
 
-void Cluster::Advance(Time now) {
+void Cluster::Advance(Time now, Duration wall_clock_lead) {
+  state_.wall_clock_lead = wall_clock_lead;
   state_.now = std::max(state_.now, now);
   state_.gate.Advance(state_.now);
   nodes_.Expire();

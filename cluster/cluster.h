@@ -24,8 +24,9 @@ class Cluster {
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
 
-  // Moves the clock on, and expires what is due. An earlier time counts as no change.
-  void Advance(Time now);
+  // Moves the clock on, and expires what is due. An earlier time counts as no change. The
+  // times in reports and tokens are the wall clock's, which may be ahead by `wall_clock_lead`.
+  void Advance(Time now, Duration wall_clock_lead = {});
 
   // Grants all that can be granted, and hands over the effects since the last call.
   std::vector<Effect> Settle();

@@ -11,7 +11,8 @@ Container* Containers::GrantNext() {
 
   const ContainerId id{attempt.id, ++attempt.containers_granted};
   Container& container = application.containers[id];
-  container = {id, &application, &node, std::move(*grant), Container::Stage::kGranted, state_.now};
+  container = {
+      id, &application, &node, std::move(*grant), Container::Stage::kGranted, state_.wall_time()};
   node.containers.insert(id);
   application.usage.Change(container.grant.ask.size, state_.now);
   if (!container.grant.is_master) {

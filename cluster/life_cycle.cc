@@ -17,7 +17,7 @@ bool IsClustersFault(int exit_status) {
 
 void LifeCycle::StartAttempt(Application& application) {
   const AttemptId id{application.id(), static_cast<int32_t>(application.attempts.size() + 1)};
-  application.attempts.push_back({.id = id, .start_time = state_.now});
+  application.attempts.push_back({.id = id, .start_time = state_.wall_time()});
   // Containers that were kept may have ended unheard of.
   std::vector<EndedContainer> ended = std::move(application.mailbox.ended);
   if (!application.submission.keep_containers) ended.clear();
@@ -38,7 +38,7 @@ void LifeCycle::GrantAll() {
     Application& application = *container->application;
     application.attempt().master = container->id;
     application.attempt().state = AttemptState::kLaunched;
-    if (application.launch_time == Time()) application.launch_time = state_.now;
+    if (application.launch_time == Time()) application.launch_time = state_.wall_time();
     state_.silent_masters.Renew(application.id(), state_.now);
     containers_.Start(*container, application.submission.master_launch);
   }
@@ -73,7 +73,7 @@ void LifeCycle::FailAttempt(Application& application, const std::string& why,
   Attempt& attempt = application.attempt();
   if (attempt.state == AttemptState::kFinishing) return EndFinishedAttempt(application);
   attempt.diagnostics = Truncate(why, kMaxDiagnosticsBytes);
-  attempt.finish_time = state_.now;
+  attempt.finish_time = state_.wall_time();
   attempt.counts_as_failure = counts_as_failure;
   const bool retry = MayRetry(application);
   EndAttempt(application, AttemptState::kFailed, retry && application.submission.keep_containers);
@@ -91,8 +91,8 @@ bool LifeCycle::MayRetry(const Application& application) const {
   // With one attempt, the user has said that running twice is not safe, whatever the cause.
   if (submission.unmanaged || submission.max_attempts == 1) return false;
   const auto counts = [&](const Attempt& attempt) {
-    return attempt.counts_as_failure &&
-           state_.now - attempt.finish_time < submission.failure_window.value_or(Duration::max());
+    return attempt.counts_as_failure && state_.wall_time() - attempt.finish_time <
+                                            submission.failure_window.value_or(Duration::max());
   };
   return std::ranges::count_if(application.attempts, counts) < submission.max_attempts;
 }
@@ -123,7 +123,7 @@ void LifeCycle::AbortContainer(Container& container, const std::string& why) {
 
 void LifeCycle::EndAttempt(Application& application, AttemptState end, bool keep_containers) {
   application.attempt().state = end;
-  application.attempt().finish_time = state_.now;
+  application.attempt().finish_time = state_.wall_time();
   state_.scheduler.EndAttempt(*application.claim);
   state_.silent_masters.Erase(application.id());
   state_.Notify(application);
@@ -150,10 +150,8 @@ void LifeCycle::Conclude(Application& application, ApplicationState state, Final
                          const std::string& diagnostics) {
   application.final_status = status;
   application.diagnostics = Truncate(diagnostics, kMaxDiagnosticsBytes);
-  application.finish_time = state_.now;
-  if (const std::optional<Duration> lifetime = application.submission.lifetime) {
-    state_.lifetimes.erase({application.submit_time + *lifetime, application.id()});
-  }
+  application.finish_time = state_.wall_time();
+  state_.lifetimes.erase({application.deadline, application.id()});
   ++state_.outcomes[application.queue->path][state];
   SetState(application, state);
 }

@@ -39,7 +39,7 @@ Result<Application*> Masters::HearRegistered(const AttemptId& id) {
   return Error(Code::kMasterNotRegistered, "The AM of {} must register first", id);
 }
 
-Result<Registration> Masters::Register(const AttemptId& id, MasterEndpoint endpoint) {
+Result<Registration> Masters::Register(const AttemptId& id, const MasterEndpoint& endpoint) {
   ASSIGN_OR_RETURN(Application* const application, Hear(id));
   const Submission& submission = application->submission;
   const bool again = application->attempt().state != AttemptState::kLaunched;
@@ -160,7 +160,7 @@ GrantedContainer Masters::HandOver(const Container& container) {
     mailbox.node_token_generation = state_.node_token_generation;
     mailbox.nodes_with_token.clear();
   }
-  return {container.Info(), state_.now + state_.settings.grant_expiry,
+  return {container.Info(), state_.wall_time() + state_.settings.grant_expiry,
           mailbox.nodes_with_token.insert(container.node->id).second};
 }
 

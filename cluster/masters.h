@@ -48,7 +48,7 @@ class Masters {
   Masters(State& state, Containers& containers, LifeCycle& life_cycle)
       : state_(state), containers_(containers), life_cycle_(life_cycle) {}
 
-  Result<Registration> Register(const AttemptId& id, MasterEndpoint endpoint);
+  Result<Registration> Register(const AttemptId& id, const MasterEndpoint& endpoint);
 
   // Whatever fits is granted in this call. A request that repeats the last one is not applied
   // again, and gets the same reply.

@@ -47,7 +47,7 @@ Status Nodes::Join(const NodeInventory& inventory) {
 
 void Nodes::Heartbeat(const NodeId& id) {
   if (Node* node = FindRunning(id)) {
-    node->last_heard = state_.now;
+    node->last_heard = state_.wall_time();
     state_.silent_nodes.Renew(id, state_.now);
   }
 }

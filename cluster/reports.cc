@@ -116,11 +116,9 @@ ApplicationReport Reports::Describe(const Application& application) const {
                            .finish_time = application.finish_time,
                            .attempt = DescribeAttempt(application.attempt()),
                            .used_seconds = application.usage.Total(state_.now)};
-  if (submission.lifetime) report.deadline = application.submit_time + *submission.lifetime;
-  if (HasEnded(application.state)) {
-    report.attempt.progress = 1;
-  } else if (submission.lifetime) {
-    report.time_left = report.deadline - state_.now;
+  if (submission.lifetime) {
+    report.deadline = application.submit_time + *submission.lifetime;
+    if (!HasEnded(application.state)) report.time_left = application.deadline - state_.now;
   }
   if (const scheduler::App* claim = application.claim) {
     report.containers = claim->containers;

@@ -95,6 +95,7 @@ struct Application {
   Time submit_time;
   Time launch_time;
   Time finish_time;
+  Time deadline = kNever;         // Its key in State::lifetimes.
   std::vector<Attempt> attempts;  // Never empty. All but the last have ended.
   Mailbox mailbox;                // Of the last attempt.
   std::map<ContainerId, Container> containers;
@@ -118,12 +119,15 @@ struct State {
   // Null unless it is live.
   Container* FindContainer(const ContainerId& id);
 
+  Time wall_time() const { return now + wall_clock_lead; }
+
   // Wakes the AM, if it waits for news.
   void Notify(Application& application);
 
   const Settings settings;
   const Time start_time;
-  Time now;
+  Time now;  // For deadlines.
+  Duration wall_clock_lead{};
 
   admission::TaskRoomGate gate;
   scheduler::Scheduler scheduler;

@@ -12,7 +12,8 @@ Result<Address> Address::Parse(std::string_view text, int default_port) {
     host = host.substr(0, colon);
   }
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  if (host.empty() || host.find_first_of("/ ${") != std::string::npos || port < 0 || port > 65535) {
+  if (host.empty() || host.find_first_of("/ ${") != std::string::npos || port < 0 ||
+      port > kMaxPort) {
     return Error(Code::kInvalid, "'{}' is not host:port, with a port from 0 to 65535", Trim(text));
   }
   return Address{std::string(host), static_cast<int>(port)};

@@ -9,6 +9,7 @@ namespace heddle {
 
 // A host, by name or number, and a port.
 struct Address {
+  static constexpr int kMaxPort = 65535;
   // Reads "host:port" or "[::1]:port". A lone host takes `default_port`, if that is not negative.
   static Result<Address> Parse(std::string_view text, int default_port = -1);
 

@@ -132,15 +132,14 @@ void Config::LoadProperty(const XmlElement& property) {
   }
   const std::string name(CurrentName(written_name));
   const std::optional<std::string> value = Field(property, "value");
-  const Entry* earlier = Find(name);
-  if (earlier != nullptr && earlier->is_final) {
-    if (value != earlier->value) {
-      warnings_.push_back(fmt::format("{}: {} is ignored, as it is final at {}", property.origin,
-                                      written_name, earlier->origin));
-    }
-  } else if (value) {
-    entries_[name] = {*value, property.origin, Field(property, "final") == "true"};
+  if (const auto locked = finals_.find(name); locked != finals_.end()) {
+    if (value == Unexpanded(name)) return;
+    warnings_.push_back(fmt::format("{}: {} is ignored, as it is final at {}", property.origin,
+                                    written_name, locked->second));
+    return;
   }
+  if (value) entries_[name] = {*value, property.origin};
+  if (Field(property, "final") == "true") finals_[name] = property.origin;
 }
 
 Status Config::Override(std::string_view assignment) {

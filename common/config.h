@@ -20,7 +20,6 @@ class Config {
   struct Entry {
     std::string value;   // Before expansion.
     std::string origin;  // "file:line".
-    bool is_final = false;
   };
 
   // Reads those of `file_names` that exist in `folder`. Later files override earlier ones.
@@ -50,6 +49,7 @@ class Config {
 
   fs::path folder_;
   std::map<std::string, Entry, std::less<>> entries_;
+  std::map<std::string, std::string> finals_;  // Where each key was made final.
   std::vector<std::string> warnings_;
   std::vector<fs::path> open_files_;  // The chain of includes being read.
   int files_read_ = 0;

@@ -68,6 +68,12 @@ Result<Address> AddressKey::Parse(std::string_view text) const {
   return Address::Parse(text, static_cast<int>(ParseInt(port).value_or(-1)));
 }
 
+Result<int> PortKey::Parse(std::string_view text) {
+  const int64_t port = ParseInt(text).value_or(-1);
+  if (port >= 0 && port <= Address::kMaxPort) return static_cast<int>(port);
+  return Error(Code::kInvalid, "'{}' is not a port from 0 to {}", text, Address::kMaxPort);
+}
+
 Result<int> IntKey::Parse(std::string_view text) const {
   const std::string word = ToLower(text);
   int value = 0;

@@ -60,6 +60,11 @@ struct AddressKey : Key {
   Result<Address> Parse(std::string_view text) const;
 };
 
+struct PortKey : Key {
+  using Key::Key;
+  static Result<int> Parse(std::string_view text);
+};
+
 // Decimal or 0x hexadecimal, from `min` up to what a Java int holds.
 class IntKey : public Key {
  public:

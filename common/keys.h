@@ -137,8 +137,8 @@ inline const SizeKey kMaxUnpackedSize{"heddle.nodemanager.max-unpacked-size", "6
                                       "The most that one archive may unpack to."};
 inline const ListKey kAuxServices{"yarn.nodemanager.aux-services", "",
                                   "`mapreduce_shuffle` is the one that is served."};
-inline const IntKey kShufflePort{"mapreduce.shuffle.port", "13562", 0,
-                                 "Serves map output. 0 takes a free port."};
+inline const PortKey kShufflePort{"mapreduce.shuffle.port", "13562",
+                                  "Serves map output. 0 takes a free port."};
 inline const BoolKey kShuffleKeepAlive{"mapreduce.shuffle.connection-keep-alive.enable", "false",
                                        "Keep connections open even if reducers do not ask."};
 

@@ -1,6 +1,7 @@
 #include "common/text.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
@@ -39,7 +40,8 @@ std::optional<int64_t> ParseInt(std::string_view text) {
 
 std::optional<double> ParseDouble(std::string_view text) {
   double value = 0;
-  return absl::SimpleAtod(View(text), &value) ? std::optional(value) : std::nullopt;
+  return absl::SimpleAtod(View(text), &value) && std::isfinite(value) ? std::optional(value)
+                                                                      : std::nullopt;
 }
 
 std::string Truncate(std::string_view text, size_t max_bytes) {

@@ -11,6 +11,7 @@ heddle_folder(
           log_reader.cc
           manager_link.cc
           node_manager.cc
+          runtime/descendants.cc
           runtime/keeper.cc
           runtime/launch_script.cc
           runtime/site_environment.cc

@@ -1,7 +1,9 @@
 #include "nodemanager/container.h"
 
+#include <csignal>
 #include <cstring>
 
+#include "common/container_files.h"
 #include "common/text.h"
 #include "nodemanager/folders.h"
 #include "nodemanager/runtime/launch_script.h"
@@ -28,7 +30,7 @@ std::string Tail(const fs::path& path) {
 Result<Container::Plan> Container::Plan::Read(const node::Launch& launch) {
   Plan plan{launch};
   for (const hadoop::StringLocalResourceMap& entry : launch.context().local_resources()) {
-    RETURN_IF_ERROR(CheckLinkName(entry.key()));
+    RETURN_IF_ERROR(CheckResourceName(entry.key()));
     Result<Resource> resource = Resource::Read(entry.value());
     RETURN_IF_ERROR(resource.status().In("Resource " + Truncate(entry.key(), 200)));
     plan.resources[entry.key()] = std::move(*resource);
@@ -78,8 +80,12 @@ Status Container::Launch() {
   for (const auto& [name, handle] : localized_) links[name] = *handle;
   for (const Lease& folder : owner_.folders) RETURN_IF_ERROR(MakeFolder(*folder));
   RETURN_IF_ERROR(MakeWorkFolder(*work_folder_, links, plan_.credentials, script));
+  const LaunchStyle style = StyleOf(plan_.launch);
+  const KeeperTask task{style.shell,
+                        *work_folder_,
+                        {log_folder_ / style.stdout_name, log_folder_ / style.stderr_name}};
   ASSIGN_OR_RETURN(processes_,
-                   node_.spawner.Spawn(*work_folder_, std::bind_front(&Container::OnExit, this)));
+                   node_.spawner.Spawn(task, std::bind_front(&Container::OnExit, this)));
   return {};
 }
 
@@ -121,9 +127,11 @@ void Container::Signal(int signal) {
 }
 
 void Container::OnExit(std::optional<int> status) {
-  if (stopped_) return End(*stopped_);
+  const bool was_killed = status == kSignalBase + SIGTERM || status == kSignalBase + SIGKILL;
+  if (stopped_ && (was_killed || !status)) return End(*stopped_);
   if (!status) {
-    return End({ContainerExit::kUnset, "The container's keeper process died, or could not fork"});
+    return End({ContainerExit::kUnset,
+                "The container's parent process, heddle-keeper, was killed or could not start it"});
   }
   End({*status, *status == 0 ? "" : DescribeFailure(*status)});
 }

@@ -46,7 +46,7 @@ class Container : public std::enable_shared_from_this<Container> {
   // From here on `on_end` may be called, once, even before this returns.
   void Start();
 
-  // `why` becomes its exit, whatever the process then returns.
+  // `why` becomes its exit, unless the process catches the signal and exits by itself.
   void Stop(ContainerExit why);
 
   // Does nothing until it runs.

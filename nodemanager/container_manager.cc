@@ -65,8 +65,8 @@ void ContainerManager::OnEnd(const ContainerId& id, const ContainerExit& exit) {
   record.exit = exit;
   on_change_(Describe(id, record));
 
-  to_forget_.emplace(std::max(rpc::Now() + kMemory, record.token_expiry), id);
-  while (to_forget_.begin()->first < rpc::Now()) {
+  to_forget_.emplace(std::max(rpc::WallClock() + kMemory, record.token_expiry), id);
+  while (to_forget_.begin()->first < rpc::WallClock()) {
     records_.erase(to_forget_.extract(to_forget_.begin()).value().second);
   }
   if (on_empty_ && records_.size() == to_forget_.size()) std::exchange(on_empty_, nullptr)();

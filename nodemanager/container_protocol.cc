@@ -85,7 +85,7 @@ Status ContainerProtocol::CheckGrant(Caller caller,
                                      const hadoop::ContainerTokenIdentifier& grant) const {
   const ContainerId id = FromWire(grant.container_id());
   RETURN_IF_ERROR(CheckOwner(caller, id));
-  if (grant.expiry_time_stamp() < EpochMs(rpc::Now())) {
+  if (grant.expiry_time_stamp() < EpochMs(rpc::WallClock())) {
     return Error(Code::kInvalid, "Unauthorized request: the token of {} has expired", id);
   }
   if (grant.rm_identifier() != cluster_timestamp_ms_) {

@@ -24,6 +24,18 @@ Status ClearCaches(const fs::path& folder, const Settings& settings, Janitor& ja
   return {};
 }
 
+// The time since anything was written in the logs of an application.
+Duration IdleTime(const fs::path& logs) {
+  std::error_code error;
+  fs::file_time_type newest = fs::last_write_time(logs, error);
+  for (fs::recursive_directory_iterator entry(logs, error), end; entry != end;
+       entry.increment(error)) {
+    newest = std::max(newest, entry->last_write_time(error));
+  }
+  return error ? Duration::zero()
+               : std::chrono::floor<Duration>(fs::file_time_type::clock::now() - newest);
+}
+
 }  // namespace
 
 fs::path UserFolder(const std::string& user) { return fs::path(kUserCache) / user; }
@@ -51,7 +63,10 @@ Result<std::vector<UniqueFd>> ClaimFolders(const Settings& settings, Janitor& ja
   for (const fs::path& folder : settings.log_folders) {
     RETURN_IF_ERROR(MakeTrustedFolder(folder).In(keys::kLogFolders.name));
     for (const std::string& name : ListFolder(folder)) {
-      if (ApplicationId::Parse(name).ok()) janitor.Remove(folder / name, settings.log_retention);
+      // Newer ones stay until a later start, since their applications may be running still.
+      if (ApplicationId::Parse(name).ok() && IdleTime(folder / name) > settings.log_retention) {
+        janitor.Remove(folder / name);
+      }
     }
   }
   return locks;

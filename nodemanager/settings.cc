@@ -56,7 +56,8 @@ Settings Settings::Read(SettingsReader& reader) {
                           keys::kShufflePort.name};
     } else {
       reader.Warn(keys::kAuxServices.name,
-                  fmt::format("'{}' is not served, so containers that use it will fail", service));
+                  fmt::format("only {} is served, so containers that use '{}' will fail",
+                              kShuffleService, service));
     }
   }
   return settings;

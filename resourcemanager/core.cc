@@ -11,10 +11,15 @@ Core::~Core() { loop_.Stop(); }
 
 void Core::Tell(absl::AnyInvocable<void(cluster::Cluster&)> command) {
   loop_.Post([this, command = std::move(command)]() mutable {
-    cluster_.Advance(rpc::Now());
+    Advance();
     command(cluster_);
     Settle(nullptr);
   });
+}
+
+void Core::Advance() {
+  const Time now = rpc::Now();
+  cluster_.Advance(now, rpc::WallClock() - now);
 }
 
 void Core::Settle(rpc::Task reply) {
@@ -31,7 +36,7 @@ void Core::Settle(rpc::Task reply) {
   timer_deadline_ = cluster_.next_deadline();
   timer_.After(timer_deadline_ - rpc::Now(), [this] {
     timer_deadline_ = kNever;
-    cluster_.Advance(rpc::Now());
+    Advance();
     Settle(nullptr);
   });
 }

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <thread>
-#include <type_traits>
 #include <vector>
 
 #include "cluster/cluster.h"
@@ -35,7 +34,7 @@ class Core {
   template <typename Command, typename Done>
   void Run(Command command, Done done) {
     loop_.Post([this, command = std::move(command), done = std::move(done)]() mutable {
-      cluster_.Advance(rpc::Now());
+      Advance();
       Settle([result = command(cluster_), done = std::move(done)]() mutable {
         done(std::move(result));
       });
@@ -56,11 +55,7 @@ class Core {
     Run(std::move(command),
         [this, reply = std::move(reply), encode = std::move(encode)](auto result) mutable {
           --calls_in_flight_;
-          if constexpr (std::is_same_v<decltype(result), Status>) {
-            result.ok() ? reply(encode()) : reply(result);
-          } else {
-            result.ok() ? reply(encode(*result)) : reply(result.status());
-          }
+          Respond(reply, result, encode);
         });
   }
 
@@ -71,6 +66,17 @@ class Core {
                         rpc::Task done, const ApplicationId& first = {});
 
  private:
+  template <typename Encode>
+  static void Respond(rpc::Reply& reply, const Status& status, Encode& encode) {
+    status.ok() ? reply(encode()) : reply(status);
+  }
+
+  template <typename T, typename Encode>
+  static void Respond(rpc::Reply& reply, Result<T>& result, Encode& encode) {
+    result.ok() ? reply(encode(*result)) : reply(result.status());
+  }
+
+  void Advance();
   void Settle(rpc::Task reply);
 
   OnEffect on_effect_;

@@ -19,7 +19,9 @@ ListenAddress ReadListenAddress(SettingsReader& reader, const AddressKey& key,
 
 Address ReadManagerAddress(SettingsReader& reader) {
   if (reader.Get(keys::kHaEnabled)) {
-    reader.Reject(keys::kHaEnabled.name, "there can be only one ResourceManager");
+    reader.Reject(
+        keys::kHaEnabled.name,
+        "Heddle runs one ResourceManager. Set this to false, and name that one's addresses");
   }
   return reader.Get(keys::kGrpcAddress);
 }

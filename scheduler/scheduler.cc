@@ -147,7 +147,9 @@ std::optional<WaitReason> Scheduler::Why(const App& app) const {
   const AskTable::Group& group = app.asks.wanted().begin()->second;
   const Resources& size = group.size;
 
-  if (nodes_.size() == 0) return WaitReason{Kind::kNoNodes, size};
+  const std::optional<Resources> largest = nodes_.LargestCapacity();
+  if (!largest) return WaitReason{Kind::kNoNodes, size};
+  if (!size.FitsIn(*largest)) return WaitReason{Kind::kTooLarge, size, *largest};
   for (const Queue* queue = app.parent; queue != nullptr; queue = queue->parent) {
     const Resources left = queue->maximum - queue->used;
     if (!size.FitsIn(left)) return WaitReason{Kind::kQueueFull, size, left, queue->path};

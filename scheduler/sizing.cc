@@ -3,9 +3,19 @@
 #include "common/keys.h"
 
 namespace heddle::scheduler {
+namespace {
+
+constexpr std::string_view kPrefix = "yarn.resource-types.";
+
+std::string MaximumSetting(int type, const ResourceTypes& types) {
+  if (type >= 2) return fmt::format("as {}{}.maximum-allocation says", kPrefix, types[type].name);
+  return fmt::format("as {} says",
+                     type == 0 ? keys::kMaximumMemory.name : keys::kMaximumVcores.name);
+}
+
+}  // namespace
 
 Sizing Sizing::Read(SettingsReader& reader, const ResourceTypes& types, const Policy& policy) {
-  constexpr std::string_view kPrefix = "yarn.resource-types.";
   Sizing sizing{.minimum{reader.Get(keys::kMinimumMemory), reader.Get(keys::kMinimumVcores)},
                 .maximum{reader.Get(keys::kMaximumMemory), reader.Get(keys::kMaximumVcores)}};
   for (int type = 2; type < types.size(); ++type) sizing.maximum[type] = ResourceTypes::kMaxAmount;
@@ -31,11 +41,11 @@ Result<Resources> Sizing::Round(const Resources& asked, const Resources& limit,
   Resources size;
   for (int type = 0; type < types.size(); ++type) {
     if (asked[type] < 0 || asked[type] > limit[type]) {
+      const bool by_node = limit[type] < maximum[type];
       return Error(Code::kInvalidResourceRequest,
-                   "Invalid resource request: {} of {} is not between 0 and {}, the most that {}",
-                   asked[type], types[type].name, limit[type],
-                   limit[type] < maximum[type] ? "the largest node has"
-                                               : "the scheduler's maximum allocation allows");
+                   "Invalid resource request: {} of {} is not between 0 and {}, {}", asked[type],
+                   types[type].name, limit[type],
+                   by_node ? "the most that the largest node has" : MaximumSetting(type, types));
     }
     const int64_t step = std::max<int64_t>(increment[type], 1);
     const int64_t steps = (std::max(asked[type], minimum[type]) + step - 1) / step;

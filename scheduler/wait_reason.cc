@@ -7,6 +7,8 @@ std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
   switch (reason.kind) {
     case WaitReason::Kind::kNoNodes:
       return "no NodeManager has joined";
+    case WaitReason::Kind::kTooLarge:
+      return fmt::format("no node is that large (at most {})", types.Describe(reason.available));
     case WaitReason::Kind::kNoRoom:
       return fmt::format("no node has that free (at most {})", types.Describe(reason.available));
     case WaitReason::Kind::kQueueFull:

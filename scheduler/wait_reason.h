@@ -11,6 +11,7 @@ namespace heddle::scheduler {
 struct WaitReason {
   enum class Kind {
     kNoNodes,
+    kTooLarge,        // `available` is the most that a node has at all.
     kNoRoom,          // `available` is the most that a node has free.
     kQueueFull,       // `available` is what the maximum of `queue` leaves.
     kLocality,        // There is room, but not where the application will go.

@@ -3,17 +3,14 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 
 #include <re2/re2.h>
 
+#include "common/container_files.h"
 #include "common/text.h"
 
 namespace heddle::nodemanager {
 namespace {
-
-constexpr std::array<std::string_view, 5> kArchiveSuffixes = {".jar", ".zip", ".tar", ".tar.gz",
-                                                              ".tgz"};
 
 // A public copy is shared between users, so its source must be no secret from any of them.
 bool IsReadableByAll(const fs::path& source, const struct stat& info) {
@@ -78,12 +75,10 @@ Status Copy(const fs::path& source, const fs::path& destination, const std::stop
 
 Status Place(const Resource& resource, const fs::path& destination, const UnpackLimits& limits) {
   const fs::path source = resource.source;
-  const std::string name = ToLower(resource.source);
-  const auto has_suffix = [&](std::string_view suffix) { return name.ends_with(suffix); };
-  if (resource.type == hadoop::FILE || std::ranges::none_of(kArchiveSuffixes, has_suffix)) {
+  if (resource.type == hadoop::FILE || !IsArchiveName(source)) {
     return Copy(source, destination, limits.stop);
   }
-  if (resource.type == hadoop::ARCHIVE || !has_suffix(".jar")) {
+  if (resource.type == hadoop::ARCHIVE || !ToLower(resource.source).ends_with(".jar")) {
     return Unpack(source, destination, limits, [](const std::string&) { return true; });
   }
   const RE2 pattern(resource.pattern.value_or(".*"), RE2::Quiet);

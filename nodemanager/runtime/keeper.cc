@@ -1,8 +1,8 @@
 #include "nodemanager/runtime/keeper.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,13 +10,10 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <fstream>
-#include <map>
 #include <optional>
-#include <sstream>
 
-#include "common/text.h"
-#include "nodemanager/runtime/work_folder.h"
+#include "common/container_files.h"
+#include "nodemanager/runtime/descendants.h"
 
 namespace heddle::nodemanager {
 namespace {
@@ -26,10 +23,39 @@ using Clock = std::chrono::steady_clock;
 constexpr int kCannotRun = 126;  // As a shell would say.
 constexpr int kSignalBase = 128;
 
-// A process that forks as it is killed is caught by the next round.
-constexpr Duration kKillRoundInterval{20};
+// Carries one of the container's streams to its log file. Were the stream the file itself, a
+// command that opens /dev/stderr would wipe the log.
+struct Relay {
+  Status Open(const fs::path& path) {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) return ErrnoError("make a pipe");
+    source = UniqueFd(ends[0]);
+    container_end = UniqueFd(ends[1]);
+    fcntl(source.get(), F_SETFL, O_NONBLOCK);
+    ASSIGN_OR_RETURN(file, heddle::Open(path, O_WRONLY | O_CREAT | O_APPEND));
+    return {};
+  }
 
-[[noreturn]] void ExecScript(const fs::path& work_folder) {
+  // Returns whether it carried anything. If the disk is full, the container gets a broken pipe.
+  bool Carry() {
+    std::array<char, 64 << 10> buffer;
+    const ssize_t size = read(source.get(), buffer.data(), buffer.size());
+    if (size > 0 && WriteAll(file.get(), {buffer.data(), static_cast<size_t>(size)}).ok())
+      return true;
+    if (size >= 0) source = UniqueFd();
+    return false;
+  }
+
+  UniqueFd container_end;
+  UniqueFd source;
+  UniqueFd file;
+};
+
+using Relays = std::array<Relay, 2>;
+
+[[noreturn]] void ExecScript(const KeeperTask& task, const Relays& relays) {
+  dup2(relays[0].container_end.get(), STDOUT_FILENO);
+  dup2(relays[1].container_end.get(), STDERR_FILENO);
   setsid();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
@@ -37,52 +63,35 @@ constexpr Duration kKillRoundInterval{20};
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   std::array<char*, 1> no_environment = {nullptr};
-  if (chdir(work_folder.c_str()) == 0) {
-    execle("/bin/bash", "bash", kScriptFile, nullptr, no_environment.data());
+  if (chdir(task.work_folder.c_str()) == 0) {
+    execle(task.shell.c_str(), task.shell.c_str(), kScriptFile, nullptr, no_environment.data());
   }
   _exit(kCannotRun);
 }
 
-std::vector<pid_t> Descendants() {
-  std::multimap<pid_t, pid_t> children;
-  for (const std::string& name : ListFolder("/proc")) {
-    const std::optional<int64_t> pid = ParseInt(name);
-    std::string stat;  // "pid (name) state parent ...", where the name may hold anything.
-    if (!pid || !std::getline(std::ifstream("/proc/" + name + "/stat"), stat, '\0')) continue;
-    char state = 0;
-    pid_t parent = 0;
-    std::istringstream(stat.substr(stat.rfind(')') + 1)) >> state >> parent;
-    children.emplace(parent, *pid);
-  }
-  std::vector<pid_t> tree = {getpid()};
-  for (size_t i = 0; i < tree.size(); ++i) {
-    while (const auto child = children.extract(tree[i])) tree.push_back(child.mapped());
-  }
-  return {tree.begin() + 1, tree.end()};
-}
-
 class Keeper {
  public:
-  Keeper(int daemon_socket, pid_t leader) : daemon_(daemon_socket), leader_(leader) {
-    sigset_t wanted;
-    sigemptyset(&wanted);
-    sigaddset(&wanted, SIGCHLD);
-    signals_ = signalfd(-1, &wanted, SFD_NONBLOCK);
+  Keeper(int daemon_socket, pid_t leader, Relays relays)
+      : daemon_(daemon_socket), leader_(leader), relays_(std::move(relays)) {
+    for (Relay& relay : relays_) relay.container_end = UniqueFd();
   }
 
   // Returns the leader's status once no process is left.
   int Run(Duration kill_grace) {
     while (Reap() && !status_ && ServeDaemon()) {
     }
-    if (Reap()) SignalAll(SIGTERM);
+    if (Reap()) SignalDescendants(SIGTERM);
     for (Clock::time_point deadline = Clock::now() + kill_grace; Reap();) {
       if (Clock::now() >= deadline) {
-        SignalAll(SIGKILL);
+        SignalDescendants(SIGKILL);
         deadline = Clock::now() + kKillRoundInterval;
       }
-      pollfd child_ended{signals_, POLLIN};
       const Duration left = std::chrono::ceil<Duration>(deadline - Clock::now());
-      poll(&child_ended, 1, static_cast<int>(std::clamp<int64_t>(left.count(), 0, INT32_MAX)));
+      Wait(-1, static_cast<int>(std::clamp<int64_t>(left.count(), 0, INT32_MAX)));
+    }
+    for (Relay& relay : relays_) {
+      while (relay.Carry()) {
+      }
     }
     return status_.value_or(kCannotRun);
   }
@@ -90,8 +99,7 @@ class Keeper {
  private:
   // Returns whether any child is left.
   bool Reap() {
-    signalfd_siginfo unused{};
-    std::ignore = read(signals_, &unused, sizeof(unused));
+    children_.Clear();
     while (true) {
       int status = 0;
       const pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
@@ -101,36 +109,45 @@ class Keeper {
     }
   }
 
-  // Waits for a child to end or the daemon to speak. Returns false to stop the container.
-  bool ServeDaemon() const {
-    std::array<pollfd, 2> events = {{{daemon_, POLLIN}, {signals_, POLLIN}}};
-    if (poll(events.data(), events.size(), -1) <= 0 || events[0].revents == 0) return true;
+  // Waits for a child to end, for output to carry, or for `fd`. Returns whether `fd` can be read.
+  bool Wait(int fd, int timeout_ms) {
+    std::array<pollfd, 4> events = {{{fd, POLLIN},
+                                     {children_.fd(), POLLIN},
+                                     {relays_[0].source.get(), POLLIN},
+                                     {relays_[1].source.get(), POLLIN}}};
+    poll(events.data(), events.size(), timeout_ms);
+    if (events[2].revents != 0) relays_[0].Carry();
+    if (events[3].revents != 0) relays_[1].Carry();
+    return events[0].revents != 0;
+  }
+
+  // Returns false to stop the container.
+  bool ServeDaemon() {
+    if (!Wait(daemon_, -1)) return true;
     int signal = 0;
     if (recv(daemon_, &signal, sizeof(signal), 0) <= 0) return false;
     kill(-leader_, signal);
     return true;
   }
 
-  static void SignalAll(int signal) {
-    for (const pid_t pid : Descendants()) kill(pid, signal);
-  }
-
   int daemon_;
   pid_t leader_;
-  int signals_ = -1;
+  Relays relays_;
+  ChildEvents children_;
   std::optional<int> status_;
 };
 
 }  // namespace
 
-void RunKeeper(int daemon_socket, const fs::path& work_folder, Duration kill_grace) {
+void RunKeeper(int daemon_socket, const KeeperTask& task, Duration kill_grace) {
   prctl(PR_SET_NAME, "heddle-keeper");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  std::signal(SIGCHLD, SIG_DFL);
-  const pid_t leader = fork();
-  if (leader == 0) ExecScript(work_folder);
+  Relays relays;
+  const bool ready = relays[0].Open(task.outputs[0]).ok() && relays[1].Open(task.outputs[1]).ok();
+  const pid_t leader = ready ? fork() : -1;
+  if (leader == 0) ExecScript(task, relays);
   if (leader > 0) {
-    const int status = Keeper(daemon_socket, leader).Run(kill_grace);
+    const int status = Keeper(daemon_socket, leader, std::move(relays)).Run(kill_grace);
     send(daemon_socket, &status, sizeof(status), MSG_NOSIGNAL);
   }
   _exit(0);

@@ -8,12 +8,20 @@
 
 #pragma once
 
+#include <array>
+
 #include "common/files.h"
 #include "common/time.h"
 
 namespace heddle::nodemanager {
 
-// Runs the launch script in `work_folder`. Call it in a new process that blocks every signal.
-[[noreturn]] void RunKeeper(int daemon_socket, const fs::path& work_folder, Duration kill_grace);
+struct KeeperTask {
+  fs::path shell;
+  fs::path work_folder;             // It holds the launch script.
+  std::array<fs::path, 2> outputs;  // For stdout and stderr.
+};
+
+// Call it in a new process that blocks every signal.
+[[noreturn]] void RunKeeper(int daemon_socket, const KeeperTask& task, Duration kill_grace);
 
 }  // namespace heddle::nodemanager

@@ -1,5 +1,6 @@
 #include "nodemanager/runtime/launch_script.h"
 
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -43,8 +44,8 @@ std::vector<std::string> InOrderOfUse(const Variables& variables) {
     bool uses_are_placed = false;
   };
   std::vector<Step> stack;
-  for (auto each = variables.rbegin(); each != variables.rend(); ++each)
-    stack.push_back({each->first});
+  for (const auto& [name, value] : variables) stack.push_back({name});
+  std::ranges::reverse(stack);
 
   std::vector<std::string> order;
   std::set<std::string> seen;
@@ -68,10 +69,13 @@ std::string ExportAsIs(std::string_view name, std::string_view value) {
 
 }  // namespace
 
+LaunchStyle StyleOf(const node::Launch& launch) {
+  // The plain shell starts sooner, and reserves no names such as UID.
+  if (launch.argv_size() > 0) return {"/bin/sh", "stdout", "stderr"};
+  return {"/bin/bash", "prelaunch.out", "prelaunch.err"};
+}
+
 Result<std::string> LaunchScript(const node::Launch& launch, const LaunchSetting& setting) {
-  const auto log_file = [&](const char* name) {
-    return ShellQuote((setting.log_folder / name).native());
-  };
   Variables own;
   for (const auto& variable : launch.context().environment())
     own[variable.key()] = variable.value();
@@ -79,8 +83,7 @@ Result<std::string> LaunchScript(const node::Launch& launch, const LaunchSetting
       own.contains("JAVA_HOME") ? own["JAVA_HOME"] : setting.site.java_home;
   for (auto& [name, value] : own) value = ReplaceMarkers(value, setting.log_folder, java_home);
 
-  std::string script = fmt::format("#!/bin/bash\nset -o pipefail -e\nexec >{} 2>{}\n",
-                                   log_file("prelaunch.out"), log_file("prelaunch.err"));
+  std::string script = launch.argv_size() > 0 ? "set -e\n" : "set -o pipefail -e\n";
   // These are set even where the application has its own, which may build on them: "$PATH:bin".
   for (const auto& [name, value] : setting.site.inherited) script += ExportAsIs(name, value);
   for (const auto& [name, value] : setting.node_variables) {
@@ -99,9 +102,12 @@ Result<std::string> LaunchScript(const node::Launch& launch, const LaunchSetting
   }
 
   if (launch.argv_size() > 0) {
-    script += "exec --";
+    script += fmt::format(
+        "command -v -- {} >/dev/null || {{ printf '%s: command not found\\n' {} >&2; exit 127; "
+        "}}\nexec",
+        ShellQuote(launch.argv(0)), ShellQuote(launch.argv(0)));
     for (const std::string& word : launch.argv()) script += " " + ShellQuote(word);
-    script += fmt::format(" >{} 2>{}\n", log_file("stdout"), log_file("stderr"));
+    script += "\n";
   } else {
     const std::string command = absl::StrJoin(launch.context().command(), " ");
     script += fmt::format("exec /bin/bash -c \"{}\"\n",

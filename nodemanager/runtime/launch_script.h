@@ -16,7 +16,16 @@ struct LaunchSetting {
   fs::path log_folder;
 };
 
-// The bash script that starts a container from its working folder, in an empty environment.
+// How a launch's script is run. A Hadoop command sends its own output to other files.
+struct LaunchStyle {
+  const char* shell;
+  const char* stdout_name;  // In the log folder.
+  const char* stderr_name;
+};
+
+LaunchStyle StyleOf(const node::Launch& launch);
+
+// The script that starts a container from its working folder, in an empty environment.
 //
 // Hadoop writes an application's variables and command between double quotes with no escaping, so
 // the command is expanded twice. Frameworks quote for exactly that, and so this does the same. All

@@ -1,6 +1,7 @@
 #include "nodemanager/runtime/site_environment.h"
 
 #include <cstdio>
+#include <fstream>
 
 #include <absl/strings/str_split.h>
 #include <re2/re2.h>
@@ -29,7 +30,20 @@ PATH=$PATH
 exec /usr/bin/env -0
 )sh";
 
+// Bash would take a carriage return or a byte-order mark as part of a name or a value.
+Status CheckPlainText(const fs::path& path) {
+  std::string text;
+  std::getline(std::ifstream(path), text, '\0');
+  const bool has_mark = text.find_first_of("\xEF\xFE\xFF") == 0;
+  if (!has_mark && text.find('\r') == std::string::npos) return {};
+  return Error(Code::kInvalid,
+               "{}: save it with Unix line ends and no byte-order mark, as bash needs",
+               path.string());
+}
+
 Result<Variables> RunScripts(const fs::path& conf) {
+  RETURN_IF_ERROR(CheckPlainText(conf / "hadoop-env.sh"));
+  RETURN_IF_ERROR(CheckPlainText(conf / "yarn-env.sh"));
   const std::string command = fmt::format("exec /bin/bash -c {} {} </dev/null", ShellQuote(kScript),
                                           ShellQuote(conf.native()));
   FILE* pipe = popen(command.c_str(), "re");

@@ -1,6 +1,7 @@
 #include "nodemanager/runtime/spawner.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -11,7 +12,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "nodemanager/runtime/keeper.h"
+#include "nodemanager/runtime/descendants.h"
+#include "rpc/writable.h"
 
 namespace heddle::nodemanager {
 namespace {
@@ -24,15 +26,15 @@ Result<std::array<UniqueFd, 2>> SocketPair() {
   return std::array{UniqueFd(fds[0]), UniqueFd(fds[1])};
 }
 
-// A working folder's path, with the keeper's end of its socket attached.
+// The four paths of a KeeperTask, with the keeper's end of its socket attached.
 struct Request {
   Request() = default;
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
 
-  std::array<char, PATH_MAX> path{};
+  std::array<char, size_t{4} * PATH_MAX> paths{};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-  iovec data{path.data(), path.size()};
+  iovec data{paths.data(), paths.size()};
   msghdr message{.msg_iov = &data,
                  .msg_iovlen = 1,
                  .msg_control = control.data(),
@@ -50,7 +52,8 @@ void Detach(int requests, int lifeline) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
-  std::signal(SIGCHLD, SIG_IGN);  // The kernel reaps the keepers.
+  std::signal(SIGCHLD, SIG_DFL);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
 
   requests = fcntl(requests, F_DUPFD, kLifelineFd + 1);
   lifeline = fcntl(lifeline, F_DUPFD, kLifelineFd + 1);
@@ -61,24 +64,62 @@ void Detach(int requests, int lifeline) {
   closefrom(kLifelineFd + 1);
 }
 
-[[noreturn]] void RunHelper(Duration kill_grace) {
-  while (true) {
+// Forks keepers, and stands in for any that is killed.
+class Helper {
+ public:
+  explicit Helper(Duration kill_grace) : kill_grace_(kill_grace) {}
+
+  [[noreturn]] void Run() {
+    for (int requests = kRequestsFd; requests >= 0 || has_orphans_ || !keepers_.empty();) {
+      std::array<pollfd, 2> events = {{{requests, POLLIN}, {children_.fd(), POLLIN}}};
+      poll(events.data(), events.size(),
+           has_orphans_ ? static_cast<int>(kKillRoundInterval.count()) : -1);
+      if (events[0].revents != 0 && !ForkKeeper()) requests = -1;
+      Reap();
+      has_orphans_ = has_orphans_ && SignalDescendants(SIGKILL, keepers_);
+    }
+    _exit(0);
+  }
+
+ private:
+  // Returns false once the daemon has gone.
+  bool ForkKeeper() {
     Request request;
-    if (recvmsg(kRequestsFd, &request.message, MSG_CMSG_CLOEXEC) <= 0) break;
+    if (recvmsg(kRequestsFd, &request.message, MSG_CMSG_CLOEXEC) <= 0) return false;
     const cmsghdr* attachment = CMSG_FIRSTHDR(&request.message);
-    if (attachment == nullptr) continue;
+    if (attachment == nullptr) return true;
     int keeper_socket = -1;
     std::memcpy(&keeper_socket, CMSG_DATA(attachment), sizeof(int));
-    if (fork() == 0) {
+    const pid_t keeper = fork();
+    if (keeper == 0) {
       close(kRequestsFd);
       close(kLifelineFd);
-      RunKeeper(keeper_socket, request.path.data(), kill_grace);
+      rpc::WritableReader paths({request.paths.data(), request.paths.size()});
+      RunKeeper(keeper_socket, {paths.Text(), paths.Text(), {paths.Text(), paths.Text()}},
+                kill_grace_);
     }
+    if (keeper > 0) keepers_.insert(keeper);
     close(keeper_socket);
+    return true;
   }
-  wait(nullptr);  // With SIGCHLD ignored, this returns when no child is left.
-  _exit(0);
-}
+
+  void Reap() {
+    children_.Clear();
+    int status = 0;
+    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0;) {
+      if (WIFSTOPPED(status)) {
+        kill(pid, SIGCONT);
+      } else if (keepers_.erase(pid) > 0 && WIFSIGNALED(status)) {
+        has_orphans_ = true;
+      }
+    }
+  }
+
+  Duration kill_grace_;
+  ChildEvents children_;
+  std::set<pid_t> keepers_;
+  bool has_orphans_ = false;
+};
 
 }  // namespace
 
@@ -104,7 +145,7 @@ Result<std::unique_ptr<Spawner>> Spawner::Fork(Duration kill_grace) {
   if (helper < 0) return ErrnoError("fork");
   if (helper == 0) {
     Detach(requests[1].get(), lifeline[1].get());
-    RunHelper(kill_grace);
+    Helper(kill_grace).Run();
   }
   return std::unique_ptr<Spawner>(
       new Spawner(helper, std::move(requests[0]), std::move(lifeline[0])));
@@ -117,11 +158,15 @@ Spawner::~Spawner() {
 
 void Spawner::Watch(rpc::Task on_death) { lifeline_.WhenReadable(std::move(on_death)); }
 
-Result<std::unique_ptr<ProcessTree>> Spawner::Spawn(const fs::path& work_folder,
+Result<std::unique_ptr<ProcessTree>> Spawner::Spawn(const KeeperTask& task,
                                                     ProcessTree::OnExit on_exit) const {
   ASSIGN_OR_RETURN(auto sockets, SocketPair());
   Request request;
-  request.data.iov_len = work_folder.native().copy(request.path.data(), request.path.size() - 1);
+  std::string paths;
+  for (const fs::path& path : {task.shell, task.work_folder, task.outputs[0], task.outputs[1]}) {
+    rpc::AppendText(paths, path.native());
+  }
+  request.data = {paths.data(), paths.size()};
   cmsghdr* attachment = CMSG_FIRSTHDR(&request.message);
   *attachment = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
   const int keeper_socket = sockets[1].get();

@@ -7,6 +7,7 @@
 
 #include "common/files.h"
 #include "common/status.h"
+#include "nodemanager/runtime/keeper.h"
 #include "rpc/net/event_loop.h"
 
 namespace heddle::nodemanager {
@@ -42,7 +43,7 @@ class Spawner {
   // `on_death` runs if the helper is killed, after which nothing can be started.
   void Watch(rpc::Task on_death);
 
-  Result<std::unique_ptr<ProcessTree>> Spawn(const fs::path& work_folder,
+  Result<std::unique_ptr<ProcessTree>> Spawn(const KeeperTask& task,
                                              ProcessTree::OnExit on_exit) const;
 
  private:

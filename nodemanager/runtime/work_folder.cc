@@ -1,14 +1,8 @@
 #include "nodemanager/runtime/work_folder.h"
 
-#include "common/text.h"
+#include "common/container_files.h"
 
 namespace heddle::nodemanager {
-
-Status CheckLinkName(const std::string& name) {
-  if (!name.empty() && StaysInside(name)) return {};
-  return Error(Code::kInvalid, "The resource name '{}' is not a path inside the working folder",
-               Truncate(name, 200));
-}
 
 Status MakeWorkFolder(const fs::path& folder, const std::map<std::string, fs::path>& resources,
                       const std::string& credentials, const std::string& script) {
@@ -21,7 +15,7 @@ Status MakeWorkFolder(const fs::path& folder, const std::map<std::string, fs::pa
     for (const std::string& entry : ListFolder(target))
       links.emplace(folder / entry, target / entry);
   }
-  RETURN_IF_ERROR(MakeFolder(folder / "tmp"));
+  RETURN_IF_ERROR(MakeFolder(links.contains(folder / "tmp") ? folder : folder / "tmp"));
   RETURN_IF_ERROR(WriteFile(folder / kTokensFile, credentials));
   RETURN_IF_ERROR(WriteFile(folder / kScriptFile, script));
   // Every folder is made before any link, so that nothing is written through one into the cache.

@@ -8,12 +8,6 @@
 
 namespace heddle::nodemanager {
 
-inline constexpr const char* kScriptFile = "launch_container.sh";
-inline constexpr const char* kTokensFile = "container_tokens";
-
-// A resource's name must be a relative path with no "..".
-Status CheckLinkName(const std::string& name);
-
 // Makes a container's working folder, with a link to each localized resource under its name. A name
 // that ends in "*" links everything in the resource instead.
 Status MakeWorkFolder(const fs::path& folder, const std::map<std::string, fs::path>& resources,

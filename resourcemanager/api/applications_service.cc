@@ -130,12 +130,16 @@ void ApplicationsService::List(Peer, const v1::ListRequest& request, rpc::Reply 
 }
 
 void ApplicationsService::ListLogs(Peer, const v1::ListLogsRequest& request, rpc::Reply reply) {
+  if (const auto id = ApplicationId::Parse(request.application_id()); !id.ok())
+    return reply(id.status());
   node::LogsQuery query;
   *query.mutable_list() = request;
   nodes_.QueryLogs(request.node(), std::move(query), std::move(reply));
 }
 
 void ApplicationsService::ReadLogs(Peer, const v1::ReadLogsRequest& request, rpc::Reply reply) {
+  if (const auto id = ContainerId::Parse(request.container_id()); !id.ok())
+    return reply(id.status());
   node::LogsQuery query;
   *query.mutable_read() = request;
   nodes_.QueryLogs(request.node(), std::move(query), std::move(reply));

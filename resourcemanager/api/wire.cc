@@ -1,7 +1,11 @@
 #include "resourcemanager/api/wire.h"
 
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
 #include <google/protobuf/util/time_util.h>
 
+#include "common/container_files.h"
 #include "common/text.h"
 #include "proto/heddle/node.pb.h"
 #include "rpc/convert.h"
@@ -26,6 +30,11 @@ Result<Resources> ReadSize(const v1::Resources& size, const ResourceTypes& types
   return amounts;
 }
 
+bool IsVariableName(const std::string& name) {
+  const auto fits = [](char byte) { return absl::ascii_isalnum(byte) || byte == '_'; };
+  return !name.empty() && !absl::ascii_isdigit(name[0]) && std::ranges::all_of(name, fits);
+}
+
 google::protobuf::Timestamp TimestampOf(Time time) {
   return google::protobuf::util::TimeUtil::MillisecondsToTimestamp(EpochMs(time));
 }
@@ -40,11 +49,20 @@ Result<cluster::Launch> ReadCommand(const v1::Command& command) {
   node::Launch launch;
   *launch.mutable_argv() = command.argv();
   for (const auto& [name, value] : command.environment()) {
+    if (!IsVariableName(name)) {
+      return Error(Code::kInvalid, "'{}' is not a variable's name: use letters, digits and _",
+                   Truncate(name, 200));
+    }
     hadoop::StringBytesMap& variable = *launch.add_literal_environment();
     variable.set_key(name);
     variable.set_value(value);
   }
   for (const v1::Command::File& file : command.files()) {
+    RETURN_IF_ERROR(CheckResourceName(file.name()));
+    if (file.unpack() && !IsArchiveName(file.path())) {
+      return Error(Code::kInvalid, "{} is not a .zip, .jar, .tar, .tar.gz or .tgz",
+                   Truncate(file.path(), 4096));
+    }
     hadoop::StringLocalResourceMap& entry = *launch.mutable_context()->add_local_resources();
     entry.set_key(file.name());
     hadoop::LocalResource& resource = *entry.mutable_value();

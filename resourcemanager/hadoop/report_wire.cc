@@ -100,7 +100,7 @@ hadoop::ApplicationReport ToWire(const cluster::ApplicationReport& report,
   wire.set_final_application_status(
       static_cast<hadoop::FinalApplicationStatus>(report.final_status));
   wire.set_diagnostics(report.diagnostics);
-  wire.set_progress(attempt.progress);
+  wire.set_progress(HasEnded(report.state) ? 1 : attempt.progress);
   wire.set_host(attempt.endpoint.host);
   wire.set_rpc_port(attempt.endpoint.port);
   wire.set_tracking_url(TrackingUrl(attempt.endpoint));

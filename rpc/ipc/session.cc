@@ -97,7 +97,8 @@ Result<std::optional<IpcCall>> IpcSession::Next() {
 Result<std::optional<IpcCall>> IpcSession::Parse() {
   const std::optional<IpcCall> incomplete;
   while (true) {
-    WritableReader reader(std::string_view(input_).substr(consumed_));
+    WritableReader reader(input_);
+    reader.Bytes(consumed_);
     tag_ = {};
     if (stage_ == Stage::kPreamble) {
       const std::string_view preamble = reader.Bytes(kPreambleBytes);

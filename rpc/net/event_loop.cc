@@ -36,6 +36,7 @@ struct EventLoop::Impl {
   };
 
   asio::io_context context{/*concurrency_hint=*/1};
+  asio::executor_work_guard<asio::io_context::executor_type> keep_running{context.get_executor()};
   std::list<std::unique_ptr<SignalWait>> signal_waits;
 };
 
@@ -48,7 +49,6 @@ EventLoop::EventLoop() : impl_(std::make_unique<Impl>()) {}
 EventLoop::~EventLoop() = default;
 
 void EventLoop::Run() {
-  const auto keep_running = asio::make_work_guard(impl_->context);
   impl_->context.run();
   impl_->context.restart();
 }

@@ -14,9 +14,12 @@ namespace heddle::rpc {
 
 using Task = absl::AnyInvocable<void()>;
 
-// The real time. It starts at the wall clock's and then runs steadily, so setting the system's
-// clock expires nothing.
+// For deadlines. It starts at the wall clock's time and then runs steadily, so neither setting the
+// system's clock nor suspending the machine expires anything.
 Time Now();
+
+// For times that leave the process.
+inline Time WallClock() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 // Runs tasks one at a time, on the thread that calls Run(). Whatever is built on a loop belongs to
 // that thread, and must be destroyed before the loop.

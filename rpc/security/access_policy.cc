@@ -38,7 +38,9 @@ AccessPolicy AccessPolicy::Read(SettingsReader& reader) {
     reader.Reject(keys::kRpcProtection.name, "only 'authentication' is served");
   }
   if (reader.Get(keys::kAclsEnabled)) {
-    reader.Reject(keys::kAclsEnabled.name, "access control lists are not enforced");
+    reader.Reject(
+        keys::kAclsEnabled.name,
+        "Heddle does not enforce access control lists. To run without them, set this to false");
   }
   AccessPolicy policy;
   policy.allowed_users_ = reader.Get(keys::kAllowedUsers);

@@ -1,6 +1,7 @@
 #include "scheduler/fair/allocation_file.h"
 
-#include <cmath>
+#include <algorithm>
+#include <map>
 
 #include "common/text.h"
 #include "common/xml.h"
@@ -14,7 +15,8 @@ Result<Resources> ParseMaximum(const std::string& text, const ResourceTypes& typ
   const std::string lower = ToLower(text);
   if (text.find('=') == std::string::npos) {
     for (const auto& [type, unit] : {std::pair(0, "mb"), std::pair(1, "vcores")}) {
-      const std::string_view before = Trim(std::string_view(lower).substr(0, lower.find(unit)));
+      const std::string_view before =
+          Trim({lower.data(), std::min(lower.find(unit), lower.size())});
       const std::string_view number = before.substr(before.find_last_not_of("-0123456789") + 1);
       if (lower.find(unit) == std::string::npos || number.empty()) {
         return Error(Code::kInvalid, "'{}' is not like '2048 mb, 2 vcores'", Trim(text));
@@ -45,6 +47,16 @@ class Parser {
     }
   }
 
+  // One for each kind of element, so that they do not bury the errors.
+  void Warn() {
+    for (const auto& [name, origins] : ignored_) {
+      reader_.AddWarning(fmt::format(
+          "{}: this <{}>{} has no effect{}", origins[0], name,
+          name == "maxResources" ? " in percent" : "",
+          origins.size() > 1 ? fmt::format(", nor have {} more", origins.size() - 1) : ""));
+    }
+  }
+
  private:
   Status Read(const XmlElement& element, QueueSpec& queue, bool top_level) {
     if (element.name == "queue" || element.name == "pool") {
@@ -52,7 +64,7 @@ class Parser {
     }
     if (element.name == "weight" && !top_level) {
       queue.weight = ParseDouble(element.text).value_or(-1);
-      if (queue.weight >= 0 && std::isfinite(queue.weight)) return {};
+      if (queue.weight >= 0) return {};
       return Error(Code::kInvalid, "the weight '{}' is not a number from 0 up", Trim(element.text));
     }
     if (element.name == "maxResources" && !top_level &&
@@ -60,7 +72,7 @@ class Parser {
       ASSIGN_OR_RETURN(queue.maximum, ParseMaximum(element.text, types_));
       return {};
     }
-    reader_.AddWarning(fmt::format("{}: this <{}> has no effect", element.origin, element.name));
+    ignored_[element.name].push_back(element.origin);
     return {};
   }
 
@@ -83,6 +95,7 @@ class Parser {
 
   const ResourceTypes& types_;
   SettingsReader& reader_;
+  std::map<std::string, std::vector<std::string>> ignored_;  // Origins, by element.
 };
 
 }  // namespace
@@ -95,7 +108,9 @@ void ReadAllocationFile(const fs::path& path, const ResourceTypes& types, Settin
   } else if (document->name != "allocations") {
     reader.AddError(document->origin + ": the outer element must be <allocations>");
   } else {
-    Parser(types, reader).ReadChildren(*document, root);
+    Parser parser(types, reader);
+    parser.ReadChildren(*document, root);
+    parser.Warn();
   }
 }
 
