@@ -19,5 +19,6 @@ add_subdirectory(nodemanager)
 add_subdirectory(cli)
 
 if(HEDDLE_TESTS OR HEDDLE_FUZZ)
+  enable_testing()
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,37 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+add_library(test_support STATIC support/support.cc)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC common GTest::gmock)
+
+# heddle_test(folder SOURCES... USES libraries...): the tests of one folder, as one program.
+function(heddle_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+  add_executable(${name}_test ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name}_test PRIVATE test_support GTest::gtest_main ${arg_USES})
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+endfunction()
+
+heddle_test(common common/config_test.cc common/values_test.cc)
+heddle_test(scheduler scheduler/ranked_set_test.cc scheduler/settings_test.cc USES scheduler)
+heddle_test(
+  cluster
+  admission/task_room_gate_test.cc
+  cluster/allocate_test.cc
+  cluster/invariants.cc
+  cluster/life_cycle_test.cc
+  cluster/property_test.cc
+  cluster/test_cluster.cc
+  USES cluster)
+add_library(ipc_client STATIC rpc/ipc_client.cc)
+target_link_libraries(ipc_client PUBLIC rpc test_support PRIVATE OpenSSL::Crypto)
+heddle_test(rpc rpc/encoding_test.cc rpc/session_test.cc USES ipc_client)
+heddle_test(
+  nodemanager
+  nodemanager/launch_script_test.cc
+  nodemanager/localizer_test.cc
+  nodemanager/shuffle_test.cc
+  USES nodemanager LibArchive::LibArchive ZLIB::ZLIB)
+
+add_subdirectory(fuzz)

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cluster/cluster.h"
+#include "support/support.h"
+
+namespace heddle::cluster {
+
+// Containers of one vcore.
+inline Resources Gb(int64_t gigabytes) { return {gigabytes * 1024, 1}; }
+
+inline Ask Want(int count, int64_t gigabytes = 1, int priority = 0) {
+  return {.key = {priority}, .size = Gb(gigabytes), .count = count};
+}
+
+// The real core on a virtual clock. Each method is one command, after which every invariant is
+// checked. Nodes are named by their hosts.
+class TestCluster {
+ public:
+  explicit TestCluster(const SettingsMap& settings = {}, const std::string& queues = "");
+
+  static NodeId IdOf(const std::string& host) { return {host, 1}; }
+  static Submission Managed(int64_t gigabytes = 1);
+
+  void AddNode(const std::string& host, int64_t gigabytes, const std::string& rack = "/r");
+
+  // The submission's id is filled in.
+  ApplicationId Submit(Submission submission = Managed());
+
+  // Submits and registers an application whose AM takes no room.
+  ApplicationId StartUnmanaged(const std::string& queue = "");
+
+  Registration Register(const ApplicationId& id);
+  Result<Allocation> Allocate(const ApplicationId& id, AllocateRequest request = {});
+  std::vector<GrantedContainer> Get(const ApplicationId& id, std::vector<Ask> asks = {});
+  Status Finish(const ApplicationId& id, FinalStatus verdict = FinalStatus::kSucceeded);
+
+  // As the container's node would report it.
+  void Started(const ContainerId& id);
+  void Exited(const ContainerId& id, int status);
+
+  // Wakes the core only at the deadlines that it names.
+  void Pass(Duration time);
+
+  ApplicationReport Report(const ApplicationId& id) const {
+    return *core_.reports().OfApplication(id);
+  }
+  AttemptId AttemptOf(const ApplicationId& id) const { return Report(id).attempt.id; }
+  ContainerId MasterOf(const ApplicationId& id) const { return Report(id).attempt.master.value(); }
+  bool IsLaunched(const ApplicationId& id) const { return Report(id).attempt.master.has_value(); }
+
+  // Those of one kind since they were last taken.
+  template <typename Kind>
+  std::vector<Kind> TakeEffects() {
+    Settle();
+    std::vector<Kind> taken;
+    for (const Effect& effect : effects_) {
+      if (const Kind* match = std::get_if<Kind>(&effect)) taken.push_back(*match);
+    }
+    std::erase_if(effects_,
+                  [](const Effect& effect) { return std::holds_alternative<Kind>(effect); });
+    return taken;
+  }
+
+  // For other commands. Call Settle() after each.
+  Cluster* operator->() { return &core_; }
+  void Settle();
+
+ private:
+  Cluster core_;
+  std::vector<Effect> effects_;
+};
+
+}  // namespace heddle::cluster
