@@ -11,7 +11,7 @@ from harness import Cluster, Peer, java, procfs, site_files
 from harness.jars import STOCK_SOURCES, build_jar
 from report import Figure, Report
 
-_TIMINGS = {"submit": "Submit to AM running", "ask": "Ask to grant"}
+_TIMINGS = {"submit": "Submit to AM running", "ask": "Ask to grant", "call": "Empty allocate call"}
 _POLL_US = 1000
 _TIMEOUT_S = 3600
 
@@ -38,10 +38,15 @@ def run(options: argparse.Namespace) -> Report:
             f"Two nodes. {options.samples} samples, after {options.warm_up} rounds of warm-up.",
             f"One stock client, which polls for a grant every {_POLL_US / 1000:g} ms.",
             f"Hadoop: Fair scheduler, {options.heartbeat_ms} ms heartbeats, no limit on grants per"
-            " heartbeat, demand updated every 10 ms, warnings-only logs.",
+            f" heartbeat, demand updated every {_update_ms(options)} ms, warnings-only logs.",
             "Hadoop runs without libhadoop.so, which would about halve its cost of a launch.",
         ],
     )
+
+
+def _update_ms(options: argparse.Namespace) -> int:
+    """Fair sees an ask only at its next update, so that must keep up with the heartbeats."""
+    return min(int(options.heartbeat_ms), 10)
 
 
 def _measure(peer: Peer, options: argparse.Namespace) -> dict[tuple[str, str], float]:
@@ -49,11 +54,14 @@ def _measure(peer: Peer, options: argparse.Namespace) -> dict[tuple[str, str], f
     print(f"Measuring {peer}...", file=sys.stderr)
     jar = build_jar("bench", STOCK_SOURCES / "heddle/client", Path(__file__).parent / "src")
     arguments = (options.warm_up, options.samples, _POLL_US, options.heartbeat_ms)
-    heartbeat = {"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": options.heartbeat_ms}
+    tuning = {
+        "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": options.heartbeat_ms,
+        "yarn.scheduler.fair.update-interval-ms": _update_ms(options),
+    }
 
     with Cluster(
         peer,
-        settings=heartbeat if peer is Peer.HADOOP else {},
+        settings=tuning if peer is Peer.HADOOP else {},
         files={"log4j.properties": site_files.log4j("WARN")},
         # The JVM's own defaults, which reach a higher peak speed than the tests' options.
         jvm_options=(),

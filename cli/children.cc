@@ -11,12 +11,12 @@
 #include <csignal>
 
 #include "cli/output.h"
+#include "common/shell_status.h"
 
 namespace heddle::cli {
 namespace {
 
 constexpr int kNotFound = 127;
-constexpr int kSignalBase = 128;
 
 sigset_t AwaitedSignals() {
   sigset_t set;
@@ -86,9 +86,7 @@ std::optional<Children::Event> Children::Wait(int fd) {
     int status = 0;
     if (const pid_t pid = waitpid(-1, &status, WNOHANG); pid > 0) {
       if (std::erase(running_, pid) == 0) continue;
-      return Event{
-          .pid = pid,
-          .status = WIFEXITED(status) ? WEXITSTATUS(status) : kSignalBase + WTERMSIG(status)};
+      return Event{.pid = pid, .status = ShellStatus(status)};
     }
     std::array<pollfd, 2> events = {{{signals_.get(), POLLIN}, {fd, POLLIN}}};
     if (poll(events.data(), events.size(), -1) <= 0) continue;

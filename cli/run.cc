@@ -9,6 +9,7 @@
 #include "cli/output.h"
 #include "cli/task_output.h"
 #include "common/key.h"
+#include "common/shell_status.h"
 #include "common/text.h"
 #include "rpc/convert.h"
 #include "rpc/grpc/methods.h"
@@ -20,7 +21,6 @@ namespace methods = rpc::methods;
 
 constexpr std::chrono::seconds kAllocateWait{30};
 constexpr std::chrono::seconds kPatience{2};  // Before saying why nothing happens.
-constexpr int kSignalBase = 128;
 
 Status AddFiles(const std::vector<std::string>& specs, bool unpack, v1::Command& command) {
   for (const std::string& spec : specs) {

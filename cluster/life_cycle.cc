@@ -17,7 +17,7 @@ bool IsClustersFault(int exit_status) {
 
 void LifeCycle::StartAttempt(Application& application) {
   const AttemptId id{application.id(), static_cast<int32_t>(application.attempts.size() + 1)};
-  application.attempts.push_back({.id = id, .start_time = state_.wall_time()});
+  application.attempts.push_back({{.id = id, .start_time = state_.wall_time()}});
   // Containers that were kept may have ended unheard of.
   std::vector<EndedContainer> ended = std::move(application.mailbox.ended);
   if (!application.submission.keep_containers) ended.clear();

@@ -78,6 +78,17 @@ struct MasterEndpoint {
   std::string tracking_url;
 };
 
+struct AttemptReport {
+  AttemptId id;
+  AttemptState state = AttemptState::kScheduled;
+  std::optional<ContainerId> master;
+  MasterEndpoint endpoint;
+  std::string diagnostics;
+  float progress = 0;
+  Time start_time;
+  Time finish_time;
+};
+
 struct ContainerInfo {
   ContainerId id;
   NodeId node;

@@ -27,11 +27,6 @@ double Entitlement(const State& state, const Queue& queue) {
   return state.settings.policy->Entitlement(queue) * Entitlement(state, *queue.parent);
 }
 
-AttemptReport DescribeAttempt(const Attempt& attempt) {
-  return {attempt.id,          attempt.state,    attempt.master,     attempt.endpoint,
-          attempt.diagnostics, attempt.progress, attempt.start_time, attempt.finish_time};
-}
-
 bool Matches(const ApplicationFilter& filter, const Application& application) {
   const Submission& submission = application.submission;
   const auto passes = [](const auto& set, const auto& value) {
@@ -114,7 +109,7 @@ ApplicationReport Reports::Describe(const Application& application) const {
                            .submit_time = application.submit_time,
                            .launch_time = application.launch_time,
                            .finish_time = application.finish_time,
-                           .attempt = DescribeAttempt(application.attempt()),
+                           .attempt = AttemptReport(application.attempt()),
                            .used_seconds = application.usage.Total(state_.now)};
   if (submission.lifetime) {
     report.deadline = application.submit_time + *submission.lifetime;
@@ -159,14 +154,12 @@ Result<std::set<NodeId>> Reports::NodesUsedBy(const ApplicationId& id) const {
 
 Result<AttemptReport> Reports::OfAttempt(const AttemptId& id) const {
   ASSIGN_OR_RETURN(const Attempt* attempt, state_.FindAttempt(id));
-  return DescribeAttempt(*attempt);
+  return AttemptReport(*attempt);
 }
 
 Result<std::vector<AttemptReport>> Reports::OfAttempts(const ApplicationId& id) const {
   ASSIGN_OR_RETURN(const Application* application, state_.FindApplication(id));
-  std::vector<AttemptReport> reports;
-  std::ranges::transform(application->attempts, std::back_inserter(reports), DescribeAttempt);
-  return reports;
+  return std::vector<AttemptReport>(application->attempts.begin(), application->attempts.end());
 }
 
 Result<ContainerInfo> Reports::OfContainer(const ContainerId& id) const {

@@ -15,17 +15,6 @@ namespace heddle::cluster {
 struct Application;
 struct State;
 
-struct AttemptReport {
-  AttemptId id;
-  AttemptState state = AttemptState::kScheduled;
-  std::optional<ContainerId> master;
-  MasterEndpoint endpoint;
-  std::string diagnostics;
-  float progress = 0;
-  Time start_time;
-  Time finish_time;
-};
-
 // A time that has not come yet is Time().
 struct ApplicationReport {
   ApplicationId id;

@@ -68,15 +68,7 @@ struct Mailbox {
   bool awaits_news = false;
 };
 
-struct Attempt {
-  AttemptId id;
-  AttemptState state = AttemptState::kScheduled;
-  std::optional<ContainerId> master;
-  MasterEndpoint endpoint;
-  std::string diagnostics;
-  float progress = 0;
-  Time start_time;
-  Time finish_time;
+struct Attempt : AttemptReport {
   bool counts_as_failure = false;
   int64_t containers_granted = 0;
 };

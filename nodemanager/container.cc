@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "common/container_files.h"
+#include "common/shell_status.h"
 #include "common/text.h"
 #include "nodemanager/folders.h"
 #include "nodemanager/runtime/launch_script.h"
@@ -15,7 +16,6 @@ namespace heddle::nodemanager {
 namespace {
 
 constexpr uint64_t kTailBytes = 4096;
-constexpr int kSignalBase = 128;
 
 std::string Tail(const fs::path& path) {
   const Result<OpenedFile> file = OpenRegularFile(path);

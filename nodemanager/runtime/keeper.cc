@@ -13,6 +13,7 @@
 #include <optional>
 
 #include "common/container_files.h"
+#include "common/shell_status.h"
 #include "nodemanager/runtime/descendants.h"
 
 namespace heddle::nodemanager {
@@ -21,7 +22,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kCannotRun = 126;  // As a shell would say.
-constexpr int kSignalBase = 128;
 
 // Carries one of the container's streams to its log file. Were the stream the file itself, a
 // command that opens /dev/stderr would wipe the log.
@@ -53,6 +53,7 @@ struct Relay {
 
 using Relays = std::array<Relay, 2>;
 
+// It runs in the keeper's memory, so it makes system calls and nothing else.
 [[noreturn]] void ExecScript(const KeeperTask& task, const Relays& relays) {
   dup2(relays[0].container_end.get(), STDOUT_FILENO);
   dup2(relays[1].container_end.get(), STDERR_FILENO);
@@ -105,7 +106,7 @@ class Keeper {
       const pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
       if (pid <= 0) return pid == 0;
       if (pid != leader_ || status_) continue;
-      status_ = WIFEXITED(status) ? WEXITSTATUS(status) : kSignalBase + WTERMSIG(status);
+      status_ = ShellStatus(status);
     }
   }
 
@@ -144,7 +145,8 @@ void RunKeeper(int daemon_socket, const KeeperTask& task, Duration kill_grace) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   Relays relays;
   const bool ready = relays[0].Open(task.outputs[0]).ok() && relays[1].Open(task.outputs[1]).ok();
-  const pid_t leader = ready ? fork() : -1;
+  // With some 80 libraries mapped, fork() would cost more than the rest of a launch.
+  const pid_t leader = ready ? vfork() : -1;
   if (leader == 0) ExecScript(task, relays);
   if (leader > 0) {
     const int status = Keeper(daemon_socket, leader, std::move(relays)).Run(kill_grace);

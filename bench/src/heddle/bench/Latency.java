@@ -23,6 +23,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 public final class Latency {
   private static final Duration LIMIT = Duration.ofMinutes(1);
   private static final Duration SETTLE = Duration.ofMillis(100);
+  private static final int WARM_UP_CALLS = 20_000;
 
   private final int warmUp;
   private final int samples;
@@ -52,6 +53,12 @@ public final class Latency {
       measure("submit", pause -> submitToRunning(doorbell, pause));
     }
     try (Master master = client.startMaster()) {
+      // Polling warms the JIT on both sides. Without this, the peer that needs fewer polls would
+      // be measured through a colder client.
+      for (int i = 0; i < WARM_UP_CALLS; i++) {
+        master.heartbeat();
+      }
+      measure("call", pause -> emptyCall(master, pause));
       measure("ask", pause -> askToGrant(master, pause));
     }
   }
@@ -88,6 +95,15 @@ public final class Latency {
     client.awaitEnd(id);
     client.awaitIdle();
     return elapsed;
+  }
+
+  /** The least that an ask could take through this client. */
+  private static long emptyCall(Master master, Runnable pause) throws Exception {
+    pause.run();
+
+    long start = System.nanoTime();
+    master.heartbeat();
+    return System.nanoTime() - start;
   }
 
   private static long askToGrant(Master master, Runnable pause) throws Exception {
