@@ -1,0 +1,56 @@
+<?xml version="1.0"?>
+<!--
+  A sample for one machine. Daemons and clients can share this folder:
+
+    heddle resourcemanager &
+    heddle nodemanager &
+
+  with HADOOP_CONF_DIR set to it.
+-->
+<configuration>
+  <!-- Clients use ports 8030 to 8032 on this host. -->
+  <property>
+    <name>yarn.resourcemanager.hostname</name>
+    <value>127.0.0.1</value>
+  </property>
+
+  <!-- What the node offers. Heddle also takes a unit here, as in 8g, but Hadoop does not. -->
+  <property>
+    <name>yarn.nodemanager.resource.memory-mb</name>
+    <value>8192</value>
+  </property>
+  <property>
+    <name>yarn.nodemanager.resource.cpu-vcores</name>
+    <value>8</value>
+  </property>
+
+  <!-- Smaller containers are raised to the minimum. Those above the maximum are refused. -->
+  <property>
+    <name>yarn.scheduler.minimum-allocation-mb</name>
+    <value>1024</value>
+  </property>
+  <property>
+    <name>yarn.scheduler.maximum-allocation-mb</name>
+    <value>8192</value>
+  </property>
+
+  <!-- MapReduce needs this. Spark does not. -->
+  <property>
+    <name>yarn.nodemanager.aux-services</name>
+    <value>mapreduce_shuffle</value>
+  </property>
+
+  <!-- Other local accounts that may run jobs. Their jobs run as the NodeManager's user.
+  <property>
+    <name>heddle.security.allowed-users</name>
+    <value>alice,bob</value>
+  </property>
+  -->
+
+  <!-- Keeps containers' working folders for ten minutes, to see what a failed launch did.
+  <property>
+    <name>yarn.nodemanager.delete.debug-delay-sec</name>
+    <value>600</value>
+  </property>
+  -->
+</configuration>
