@@ -20,4 +20,4 @@ heddle_folder(
   USES common proto
   PUBLIC absl::any_invocable glog::glog
   PRIVATE absl::strings Boost::headers gRPC::grpc++ gRPC::grpc++_reflection OpenSSL::Crypto
-          PkgConfig::gsasl Threads::Threads)
+          re2::re2 Threads::Threads)

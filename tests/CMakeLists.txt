@@ -25,7 +25,7 @@ heddle_test(
   cluster/test_cluster.cc
   USES cluster)
 add_library(ipc_client STATIC rpc/ipc_client.cc)
-target_link_libraries(ipc_client PUBLIC rpc test_support PRIVATE OpenSSL::Crypto)
+target_link_libraries(ipc_client PUBLIC rpc test_support)
 heddle_test(rpc rpc/encoding_test.cc rpc/session_test.cc USES ipc_client)
 heddle_test(
   nodemanager

@@ -189,12 +189,12 @@ Status IpcSession::ReadSasl(WritableReader& frame) {
       offer.set_mechanism("DIGEST-MD5");
       offer.set_protocol("");
       offer.set_server_id(DigestMd5::kRealm);
-      ASSIGN_OR_RETURN(*offer.mutable_challenge(),
-                       digest_.emplace(options_.find_password).Step(""));
+      offer.set_challenge(digest_.emplace().Challenge());
     }
-  } else if (digest_ && message.state() == hadoop::RpcSasl::INITIATE && !message.token().empty()) {
-    ASSIGN_OR_RETURN(*answer.mutable_token(), digest_->Step(message.token()));
-    caller_.token_identifier = digest_->identifier();
+  } else if (digest_ && message.state() == hadoop::RpcSasl::INITIATE) {
+    ASSIGN_OR_RETURN(const auto proof, digest_->Verify(message.token(), options_.find_password));
+    answer.set_token(proof.reply);
+    caller_.token_identifier = proof.identifier;
     digest_.reset();
     stage_ = Stage::kContext;
   } else {

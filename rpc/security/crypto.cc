@@ -4,6 +4,7 @@
 #include <glog/logging.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
+#include <openssl/md5.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
@@ -15,6 +16,13 @@ std::string HmacSha1(std::string_view key, std::string_view data) {
              reinterpret_cast<const uint8_t*>(data.data()), data.size(),
              reinterpret_cast<uint8_t*>(mac.data()), nullptr) != nullptr);
   return mac;
+}
+
+std::string Md5(std::string_view data) {
+  std::string digest(MD5_DIGEST_LENGTH, '\0');
+  CHECK(EVP_Digest(data.data(), data.size(), reinterpret_cast<uint8_t*>(digest.data()), nullptr,
+                   EVP_md5(), nullptr) == 1);
+  return digest;
 }
 
 std::string RandomBytes(size_t size) {

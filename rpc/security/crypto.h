@@ -11,6 +11,7 @@
 namespace heddle::rpc {
 
 std::string HmacSha1(std::string_view key, std::string_view data);
+std::string Md5(std::string_view data);
 std::string RandomBytes(size_t size);
 
 // Takes the same time wherever they differ.

@@ -1,61 +1,64 @@
 #include "rpc/security/digest_md5.h"
 
-#include <glog/logging.h>
-#include <gsasl.h>
+#include <map>
+
+#include <absl/strings/escaping.h>
+#include <re2/re2.h>
 
 #include "rpc/security/crypto.h"
 
 namespace heddle::rpc {
 namespace {
 
-int OnProperty(Gsasl* /*library*/, Gsasl_session* session, Gsasl_property property) {
-  if (property != GSASL_PASSWORD) return GSASL_NO_CALLBACK;
-  return static_cast<DigestMd5*>(gsasl_session_hook_get(session))->SupplyPassword();
+constexpr size_t kNonceBytes = 30;
+
+// name=value or name="value", with commas between. No value that we read needs an escape.
+Result<std::map<std::string, std::string>> ParseFields(const std::string& text) {
+  static const RE2 kField(R"re(\s*([\w-]+)=(?:"([^"\\]*)"|([^",\s]*))\s*(?:,|$))re", RE2::Latin1);
+  std::map<std::string, std::string> fields;
+  for (re2::StringPiece rest(text); !rest.empty();) {
+    std::string name;
+    std::string quoted;
+    std::string bare;
+    if (!RE2::Consume(&rest, kField, &name, &quoted, &bare) ||
+        !fields.emplace(name, quoted + bare).second) {
+      return Status(Code::kDenied, "The DIGEST-MD5 response is malformed");
+    }
+  }
+  return fields;
 }
 
-Gsasl* Library() {
-  static Gsasl* const kLibrary = [] {
-    Gsasl* library = nullptr;
-    CHECK(gsasl_init(&library) == GSASL_OK);
-    gsasl_callback_set(library, OnProperty);
-    return library;
-  }();
-  return kLibrary;
-}
+std::string HexMd5(std::string_view text) { return absl::BytesToHexString(Md5(text)); }
 
 }  // namespace
 
-DigestMd5::DigestMd5(PasswordLookup lookup) : lookup_(std::move(lookup)) {
-  CHECK(gsasl_server_start(Library(), "DIGEST-MD5", &session_) == GSASL_OK);
-  gsasl_session_hook_set(session_, this);
-  gsasl_property_set(session_, GSASL_REALM, kRealm);
-  gsasl_property_set(session_, GSASL_QOPS, "qop-auth");
+DigestMd5::DigestMd5() : nonce_(ToBase64(RandomBytes(kNonceBytes))) {}
+
+std::string DigestMd5::Challenge() const {
+  return fmt::format(R"(realm="{}",nonce="{}",qop="auth",charset=utf-8,algorithm=md5-sess)", kRealm,
+                     nonce_);
 }
 
-DigestMd5::~DigestMd5() { gsasl_finish(session_); }
+Result<DigestMd5::Proof> DigestMd5::Verify(const std::string& response,
+                                           const PasswordLookup& find_password) const {
+  ASSIGN_OR_RETURN(auto fields, ParseFields(response));
+  // Hadoop sends the identifier as the user's name, and uses both it and the password in base64.
+  const std::string& user = fields["username"];
+  std::string identifier = FromBase64(user).value_or("");
+  ASSIGN_OR_RETURN(const std::string password, find_password(identifier));
 
-// Hadoop sends the identifier as the user's name, and both it and the password in base64.
-int DigestMd5::SupplyPassword() {
-  const char* name = gsasl_property_fast(session_, GSASL_AUTHID);
-  identifier_ = FromBase64(name == nullptr ? "" : name).value_or("");
-  const Result<std::string> password = lookup_(identifier_);
-  refusal_ = password.status();
-  if (!password.ok()) return GSASL_NO_CALLBACK;
-  return gsasl_property_set(session_, GSASL_PASSWORD, ToBase64(*password).c_str());
-}
-
-Result<std::string> DigestMd5::Step(const std::string& input) {
-  char* output = nullptr;
-  size_t size = 0;
-  const int code = gsasl_step(session_, input.c_str(), input.size(), &output, &size);
-  if (code != (input.empty() ? GSASL_NEEDS_MORE : GSASL_OK)) {
-    RETURN_IF_ERROR(refusal_);
-    return Error(Code::kDenied, "The token was not accepted (DIGEST-MD5: {})",
-                 gsasl_strerror(code));
+  // All else that goes in is the server's own value, so a client that used another fails.
+  const std::string& client_nonce = fields["cnonce"];
+  const std::string secret = Md5(fmt::format("{}:{}:{}", user, kRealm, ToBase64(password)));
+  const std::string key = HexMd5(fmt::format("{}:{}:{}", secret, nonce_, client_nonce));
+  const auto digest = [&](std::string_view method) {
+    return HexMd5(fmt::format("{}:{}:00000001:{}:auth:{}", key, nonce_, client_nonce,
+                              HexMd5(fmt::format("{}:/{}", method, kRealm))));
+  };
+  if (!SameSecret(fields["response"], digest("AUTHENTICATE"))) {
+    return Status(Code::kDenied, "The token was not accepted: its DIGEST-MD5 response is wrong");
   }
-  std::string reply(output, size);
-  gsasl_free(output);
-  return reply;
+  return Proof{std::move(identifier), "rspauth=" + digest("")};
 }
 
 }  // namespace heddle::rpc

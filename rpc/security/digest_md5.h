@@ -5,38 +5,30 @@
 
 #include "common/status.h"
 
-struct Gsasl_session;
-
 namespace heddle::rpc {
 
 // The password of the token with this identifier, if it is one that the server accepts.
 using PasswordLookup = std::function<Result<std::string>(const std::string& identifier)>;
 
-// The server's side of one SASL DIGEST-MD5 exchange, in which a client proves that it holds a
-// token.
+// The server's side of one SASL DIGEST-MD5 exchange (RFC 2831), in which a client proves that it
+// holds a token. It serves just what Hadoop's clients send: one realm, and no protection layer.
 class DigestMd5 {
  public:
   static constexpr const char* kRealm = "default";
 
-  explicit DigestMd5(PasswordLookup lookup);
-  DigestMd5(const DigestMd5&) = delete;
-  DigestMd5& operator=(const DigestMd5&) = delete;
-  ~DigestMd5();
+  struct Proof {
+    std::string identifier;  // Of the token that the client holds.
+    std::string reply;       // Shows the client that the server knows the token too.
+  };
 
-  // Given nothing, returns the challenge. Given the client's response, returns the server's proof.
-  Result<std::string> Step(const std::string& input);
+  DigestMd5();  // With a random nonce.
+  explicit DigestMd5(std::string nonce) : nonce_(std::move(nonce)) {}
 
-  // Of the token. Trust it only after the second step has succeeded.
-  const std::string& identifier() const { return identifier_; }
-
-  // For GNU SASL to call back.
-  int SupplyPassword();
+  std::string Challenge() const;
+  Result<Proof> Verify(const std::string& response, const PasswordLookup& find_password) const;
 
  private:
-  PasswordLookup lookup_;
-  Gsasl_session* session_ = nullptr;
-  std::string identifier_;
-  Status refusal_;
+  std::string nonce_;
 };
 
 }  // namespace heddle::rpc

@@ -1,7 +1,6 @@
 #include "rpc/ipc_client.h"
 
 #include <absl/strings/escaping.h>
-#include <openssl/evp.h>
 
 #include "rpc/reply.h"
 #include "rpc/security/crypto.h"
@@ -10,12 +9,7 @@
 namespace heddle::ipc_client {
 namespace {
 
-std::string Md5(const std::string& text) {
-  std::string digest(16, '\0');
-  EVP_Digest(text.data(), text.size(), reinterpret_cast<uint8_t*>(digest.data()), nullptr,
-             EVP_md5(), nullptr);
-  return digest;
-}
+using rpc::Md5;
 
 std::string HexMd5(const std::string& text) { return absl::BytesToHexString(Md5(text)); }
 

@@ -133,6 +133,23 @@ TEST(SessionTest, AForgedTokenIsRefused) {
   }
 }
 
+Result<std::string> AnyToken(const std::string& /*identifier*/) { return std::string("pw"); }
+
+TEST(DigestMd5Test, AgreesWithTheJdk) {
+  const DigestMd5 digest("Mirqu6DN9pqBbmK9rqA77i4SrZaYS4fJiV8WJ0mf");
+  const std::string response =
+      R"(username="aWQ=",cnonce="ThH/GpgaQftJU++jgQRR0E5r9qmEHb6uW6RQu0NX",)"
+      "response=408b6fafabe77d4eb93666823f2b1343,qop=auth";
+  EXPECT_EQ(digest.Verify(response, AnyToken)->reply, "rspauth=8a932de3fe9d1455218c10ba42acb6fc");
+  EXPECT_THAT(DigestMd5().Verify(response, AnyToken), Fails(Code::kDenied, "wrong"));
+}
+
+TEST(DigestMd5Test, RefusesMalformedFields) {
+  for (const char* text : {"username", R"(username="a"=realm="b")", R"(a="open)", "a=1,a=2", ","}) {
+    EXPECT_THAT(DigestMd5().Verify(text, AnyToken), Fails(Code::kDenied, "malformed")) << text;
+  }
+}
+
 TEST(PeerTest, ANameMustBeSafeAsAFolder) {
   const Peer root{"root", true};
   EXPECT_EQ(*root.ActAs("bob/host@REALM"), "bob");
