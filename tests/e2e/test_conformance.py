@@ -26,7 +26,9 @@ def as_rows(differences):
 
 @pytest.fixture(scope="module")
 def reference():
-    return run_suite(Peer.HADOOP)
+    outcomes = run_suite(Peer.HADOOP)
+    # Hadoop has races of its own, which say nothing of Heddle. Heddle gets no second try.
+    return run_suite(Peer.HADOOP) if broken(outcomes) else outcomes
 
 
 @pytest.fixture(scope="module")

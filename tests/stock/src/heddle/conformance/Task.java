@@ -4,7 +4,6 @@ import heddle.client.Await;
 import heddle.client.Master;
 import heddle.client.Node;
 import heddle.client.Requests;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -14,15 +13,14 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 final class Task {
   private final Master master;
   private final Container container;
-  private final Path exit;
   private final long pid;
 
   /** Returns once the container has run {@code setup}, which is shell text. */
   Task(Cases cases, Master master, String setup) throws Exception {
     this.master = master;
-    this.exit = cases.newPath("exit");
     Path pidFile = cases.newPath("pid");
-    String text = String.join("\n", setup, publish("$$", pidFile), Cases.shellAwait(exit));
+    Path never = cases.newPath("never");
+    String text = String.join("\n", setup, publish("$$", pidFile), Cases.shellAwait(never));
     this.container = master.start(Requests.launch(cases.script(text)));
     this.pid = readPid(pidFile);
   }
@@ -56,11 +54,6 @@ final class Task {
 
   boolean isAlive() {
     return isAlive(pid);
-  }
-
-  /** Makes the task exit with status 0. */
-  void end() throws IOException {
-    Files.createFile(exit);
   }
 
   void awaitExit() throws Exception {
