@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 
-/** A running container that stays until it is stopped or told to exit. */
+/** A running container that stays until it is stopped. */
 final class Task {
   private final Master master;
   private final Container container;
