@@ -197,7 +197,7 @@ class Master {
                                           failed_tasks_.size(), options_.tasks,
                                           failed_tasks_.begin()->second));
     }
-    Call(methods::kFinish, request, &Master::Ignore<v1::FinishResponse>);
+    Call(methods::kFinish, request, &Master::OnFinished);
   }
 
   void Fail(const Task& task, int status, const std::string& why) {
@@ -238,8 +238,8 @@ class Master {
     client_.Call(methods::kKill, request, [this](const auto&) { loop_.Stop(); });
   }
 
-  template <typename Response>
-  void Ignore(const Response& /*response*/) {}
+  // The end of the watch stops the loop.
+  void OnFinished(const v1::FinishResponse& /*response*/) {}
 
   const Client& client_;
   const RunOptions& options_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cluster/asks.h"
+#include "common/keys.h"
 #include "common/text.h"
 
 namespace heddle::cluster {
@@ -79,10 +80,8 @@ Status Applications::Submit(Submission submission) {
   RETURN_IF_ERROR(Normalize(submission));
   const int limit = state_.settings.max_active_applications;
   if (std::ssize(state_.applications) - std::ssize(state_.completed) >= limit) {
-    return Error(Code::kFailed,
-                 "{} applications are active, which is the limit that "
-                 "heddle.resourcemanager.max-active-applications sets",
-                 limit);
+    return Error(Code::kFailed, "{} applications are active, which is the limit that {} sets",
+                 limit, keys::kMaxActiveApplications.name);
   }
   ASSIGN_OR_RETURN(
       scheduler::App* const claim,
