@@ -29,7 +29,9 @@ def run_with_cluster(workspace, home, command, check=True):
 
 
 def test_stock_clients_need_nothing_but_its_conf_folder(workspace, home):
-    start(workspace, home, "--nodes", 3)
+    # The workspace's options keep a JVM out of /tmp, and containers would not inherit them.
+    tidy_jvms = "yarn.nodemanager.admin-env=JAVA_TOOL_OPTIONS=$JAVA_TOOL_OPTIONS"
+    start(workspace, home, "--nodes", 3, "-D", tidy_jvms)
     text, counts = workspace.root / "text", workspace.root / "counts"
     text.write_text("warp weft warp\n")
 
