@@ -81,11 +81,24 @@ Result<Config> Config::Load(const fs::path& folder, std::span<const std::string_
     return Error(Code::kInvalid, "The configuration folder {} does not exist", folder.string());
   }
   config.folder_ = fs::absolute(folder);
-  for (const std::string_view name : file_names) {
-    // A dangling link is a fault, not an absent file.
-    if (fs::symlink_status(folder / name, error).type() == fs::file_type::not_found) continue;
-    RETURN_IF_ERROR(config.LoadFile(folder / name));
-  }
+  config.file_names_.assign(file_names.begin(), file_names.end());
+  for (const std::string_view name : file_names) RETURN_IF_ERROR(config.Add(name));
+  return config;
+}
+
+Status Config::Add(std::string_view file_name) {
+  // A dangling link is a fault, not an absent file.
+  std::error_code error;
+  if (fs::symlink_status(folder_ / file_name, error).type() == fs::file_type::not_found) return {};
+  RETURN_IF_ERROR(LoadFile(folder_ / file_name));
+  for (const std::string& pair : std::exchange(overrides_, {})) RETURN_IF_ERROR(Override(pair));
+  return {};
+}
+
+Result<Config> Config::Reload() const {
+  const std::vector<std::string_view> names(file_names_.begin(), file_names_.end());
+  ASSIGN_OR_RETURN(Config config, Load(folder_, names));
+  for (const std::string& pair : overrides_) RETURN_IF_ERROR(config.Override(pair));
   return config;
 }
 
@@ -149,6 +162,7 @@ Status Config::Override(std::string_view assignment) {
   }
   entries_[std::string(CurrentName(Trim(assignment.substr(0, equals))))] = {
       std::string(assignment.substr(equals + 1)), "-D"};
+  overrides_.emplace_back(assignment);
   return {};
 }
 

@@ -25,7 +25,13 @@ class Config {
   // Reads those of `file_names` that exist in `folder`. Later files override earlier ones.
   static Result<Config> Load(const fs::path& folder, std::span<const std::string_view> file_names);
 
-  // Applies "key=value" from a command line. It overrides even a final value.
+  // Reads one more file of the folder, if it exists.
+  Status Add(std::string_view file_name);
+
+  // What Load() and Override() would give now.
+  Result<Config> Reload() const;
+
+  // Applies "key=value" from a command line. It overrides even a final value, and later files.
   Status Override(std::string_view assignment);
 
   // Null unless the site sets `key`.
@@ -35,6 +41,7 @@ class Config {
   Result<std::optional<std::string>> Get(std::string_view key) const;
 
   const fs::path& folder() const { return folder_; }
+  const std::map<std::string, Entry, std::less<>>& entries() const { return entries_; }
 
   // Things that Hadoop would let pass, but that the operator should hear of.
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -48,6 +55,8 @@ class Config {
   std::optional<std::string> Variable(std::string_view name) const;
 
   fs::path folder_;
+  std::vector<std::string> file_names_;
+  std::vector<std::string> overrides_;
   std::map<std::string, Entry, std::less<>> entries_;
   std::map<std::string, std::string> finals_;  // Where each key was made final.
   std::vector<std::string> warnings_;

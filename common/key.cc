@@ -39,6 +39,23 @@ const Key* Key::Find(std::string_view name) {
   return key == Table().end() ? nullptr : key->second;
 }
 
+std::string Key::For(std::string_view subject) const {
+  std::string filled(name);
+  const size_t blank = name.find('<');
+  if (blank != std::string_view::npos) filled.replace(blank, name.find('>') + 1 - blank, subject);
+  return filled;
+}
+
+Result<double> ParseReal(std::string_view text, double min, double max) {
+  std::string digits = ToLower(Trim(text));
+  if (digits.ends_with('f') || digits.ends_with('d')) digits.pop_back();
+  const std::optional<double> value = ParseDouble(digits);
+  if (value && *value >= min && *value <= max) return *value;
+  if (min == -kNoBound) return Error(Code::kInvalid, "'{}' is not a number", Trim(text));
+  return Error(Code::kInvalid, "'{}' is not a number from {} {}", Trim(text), min,
+               max == kNoBound ? "up" : fmt::format("to {}", max));
+}
+
 Result<std::vector<std::string>> ListKey::Parse(std::string_view text) { return Split(text, ','); }
 
 Result<std::vector<fs::path>> FoldersKey::Parse(std::string_view text) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <string>
 #include <string_view>
@@ -15,7 +16,8 @@
 
 namespace heddle {
 
-// A declared key. It enters itself in the table of all keys, so it must be a global.
+// A declared key. It enters itself in the table of all keys, so it must be a global. Its name may
+// have a blank, such as <queue>, and then stands for a family of keys.
 class Key {
  public:
   Key(std::string_view name, std::string_view default_value, std::string_view help);
@@ -25,10 +27,18 @@ class Key {
   static const std::map<std::string_view, const Key*>& All();
   static const Key* Find(std::string_view name);
 
+  // The name, with `subject` in its blank if it has one.
+  std::string For(std::string_view subject) const;
+
   const std::string_view name;
   const std::string_view default_value;
   const std::string_view help;
 };
+
+inline constexpr double kNoBound = std::numeric_limits<double>::max();
+
+// A number as RealKey reads it.
+Result<double> ParseReal(std::string_view text, double min, double max);
 
 // Each Parse() takes trimmed, expanded text.
 
@@ -74,6 +84,19 @@ class IntKey : public Key {
 
  private:
   int min_;
+};
+
+// From `min` to `max`. It may end as a Java literal does: "2.0f".
+class RealKey : public Key {
+ public:
+  RealKey(std::string_view name, std::string_view default_value, double min, double max,
+          std::string_view help)
+      : Key(name, default_value, help), min_(min), max_(max) {}
+  Result<double> Parse(std::string_view text) const { return ParseReal(text, min_, max_); }
+
+ private:
+  double min_;
+  double max_;
 };
 
 // A number of `unit_bytes`, or of the unit that follows it: "512m", "2 GB". Gives `unit_bytes`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,13 +15,29 @@ namespace heddle {
 // every fault: read everything, then check status() before using any of it.
 class SettingsReader {
  public:
-  // `config` must outlive the reader.
-  explicit SettingsReader(const Config& config) : config_(config) {}
+  explicit SettingsReader(Config config) : config_(std::move(config)) {}
+
+  // Adds the keys of a file that only some set-ups read.
+  void AddFile(std::string_view file_name);
 
   template <typename KeyType>
   auto Get(const KeyType& key) {
     return Check(key.name, key.Parse(Find(key.name).value_or("")));
   }
+
+  // Nothing unless the site sets `key`, with `subject` in its blank.
+  template <typename KeyType>
+  auto GetIfSet(const KeyType& key, std::string_view subject = "") {
+    const std::string name = key.For(subject);
+    using Value = std::optional<decltype(Get(key))>;
+    if (config_.Find(name) == nullptr) return Value();
+    auto value = key.Parse(Find(name).value_or(""));
+    if (!value.ok()) Reject(name, value.status().message());
+    return value.ok() ? Value(std::move(*value)) : Value();
+  }
+
+  // The same text with its spaces, which matter in an access control list.
+  std::optional<std::string> FindUntrimmed(std::string_view key);
 
   // The trimmed text of any key, declared or not.
   std::optional<std::string> Find(std::string_view key);
@@ -45,10 +62,15 @@ class SettingsReader {
   const std::vector<std::string>& warnings() const { return warnings_; }
   const Config& config() const { return config_; }
 
+  // Whether anything has asked for a key that the site sets.
+  bool WasRead(std::string_view key) const { return read_.contains(key); }
+
  private:
   std::string Describe(std::string_view key, std::string_view what) const;
 
-  const Config& config_;
+  Config config_;
+  std::set<std::string, std::less<>> read_;
+  std::set<std::string> distinct_errors_;
   std::vector<std::string> errors_;
   std::vector<std::string> warnings_ = config_.warnings();
 };

@@ -21,7 +21,8 @@ enum class Code {
   kUnsupported,  // The request is sound, but Heddle does not serve it.
   kUnavailable,  // Nothing was done. The same request may succeed later.
   kAborted,
-  kDenied,
+  kDenied,     // The caller may not connect, or is not who it claims to be.
+  kForbidden,  // An access control list refuses the caller.
   kInvalidToken,
   kApplicationNotFound,
   kAttemptNotFound,

@@ -107,6 +107,18 @@ class ResourceManager {
 
 }  // namespace
 
+Outline Check(SettingsReader& reader) {
+  const Settings settings(reader);
+  Outline outline{std::string(settings.cluster.policy->name())};
+  const std::function<void(const scheduler::QueueSpec&, const std::string&)> add =
+      [&](const scheduler::QueueSpec& queue, const std::string& path) {
+        outline.queues.push_back({path, !queue.is_parent, fmt::format("weight {}", queue.weight)});
+        for (const auto& child : queue.children) add(child, path + "." + child.name);
+      };
+  add(settings.cluster.policy->queues(), "root");
+  return outline;
+}
+
 Status Run(const Config& config, const std::function<void(const std::string&)>& on_ready) {
   rpc::PrepareDaemon();
   SettingsReader reader(config);
