@@ -1,18 +1,46 @@
 #include "common/settings_reader.h"
 
+#include "common/key.h"
 #include "common/text.h"
 
 namespace heddle {
+namespace {
+
+bool IsDaemonSetting(std::string_view key) {
+  return !key.starts_with("yarn.scheduler.") && !key.starts_with("yarn.resourcemanager.monitor.") &&
+         !key.starts_with("yarn.resource-types.") && Key::Find(key) != nullptr;
+}
+
+}  // namespace
+
+SettingsReader::SettingsReader(Config config) : config_(std::move(config)) {
+  for (const std::string& error : config_.errors()) AddError(error);
+}
 
 void SettingsReader::AddFile(std::string_view file_name) {
   const auto known = std::ssize(config_.warnings());
-  if (const Status status = config_.Add(file_name); !status.ok()) AddError(status.message());
+  std::ignore = config_.Add(file_name, IsDaemonSetting);
+  for (const std::string& error : config_.errors()) AddError(error);
   warnings_.insert(warnings_.end(), config_.warnings().begin() + known, config_.warnings().end());
 }
 
 std::optional<std::string> SettingsReader::FindUntrimmed(std::string_view key) {
-  if (config_.Find(key) != nullptr) read_.emplace(key);
-  return Check(key, config_.Get(key));
+  std::vector<std::string> variables;
+  std::optional<std::string> text = Check(key, config_.Get(key, &variables));
+  MarkRead(key);
+  for (const std::string& variable : variables) MarkRead(variable);
+  return text;
+}
+
+void SettingsReader::MarkRead(std::string_view key) {
+  if (const Config::Entry* entry = config_.Find(key)) {
+    read_[std::string(Config::CurrentName(key))] = entry->origin;
+  }
+}
+
+bool SettingsReader::WasRead(std::string_view key) const {
+  const auto read = read_.find(Config::CurrentName(key));
+  return read != read_.end() && read->second == config_.Find(key)->origin;
 }
 
 std::optional<std::string> SettingsReader::Find(std::string_view key) {
@@ -38,7 +66,8 @@ Status SettingsReader::status() const {
 
 std::string SettingsReader::Describe(std::string_view key, std::string_view what) const {
   const Config::Entry* entry = config_.Find(key);
-  return fmt::format("{}: {}: {}", entry == nullptr ? "By default" : entry->origin, key, what);
+  if (entry == nullptr) return fmt::format("By default: {}: {}", key, what);
+  return fmt::format("{}: {}: {}", entry->origin, entry->written_name, what);
 }
 
 }  // namespace heddle

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -15,9 +16,9 @@ namespace heddle {
 // every fault: read everything, then check status() before using any of it.
 class SettingsReader {
  public:
-  explicit SettingsReader(Config config) : config_(std::move(config)) {}
+  explicit SettingsReader(Config config);
 
-  // Adds the keys of a file that only some set-ups read.
+  // Adds a scheduler's own file. As in Hadoop, it cannot change the rest of the daemon's settings.
   void AddFile(std::string_view file_name);
 
   template <typename KeyType>
@@ -59,17 +60,19 @@ class SettingsReader {
 
   // Every fault, one to a line.
   Status status() const;
+  const std::vector<std::string>& errors() const { return errors_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
   const Config& config() const { return config_; }
 
-  // Whether anything has asked for a key that the site sets.
-  bool WasRead(std::string_view key) const { return read_.contains(key); }
+  // Whether the value that the site gives `key` has been asked for, itself or as a ${variable}.
+  bool WasRead(std::string_view key) const;
 
  private:
+  void MarkRead(std::string_view key);
   std::string Describe(std::string_view key, std::string_view what) const;
 
   Config config_;
-  std::set<std::string, std::less<>> read_;
+  std::map<std::string, std::string, std::less<>> read_;  // The origin of each value read.
   std::set<std::string> distinct_errors_;
   std::vector<std::string> errors_;
   std::vector<std::string> warnings_ = config_.warnings();

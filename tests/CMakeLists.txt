@@ -13,7 +13,7 @@ function(heddle_test name)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endfunction()
 
-heddle_test(common common/config_test.cc common/values_test.cc)
+heddle_test(common common/config_test.cc common/spelling_test.cc common/values_test.cc)
 heddle_test(scheduler scheduler/ranked_set_test.cc scheduler/settings_test.cc USES scheduler)
 heddle_test(
   cluster

@@ -12,6 +12,7 @@ namespace {
 
 using testing::AllOf;
 using testing::ElementsAre;
+using testing::EndsWith;
 using testing::HasSubstr;
 
 std::string Property(std::string_view name, std::string_view value, std::string_view more = "") {
@@ -125,6 +126,65 @@ TEST_F(ConfigTest, ReadsFilesAsEditorsSaveThem) {
   EXPECT_EQ(Get(LoadText("\xEF\xBB\xBF" + body + "<![CDATA[é]]><!-- x -->" + end), "a"), "é");
   EXPECT_EQ(Get(LoadText("<?xml version='1.0' encoding='ISO-8859-1'?>" + body + "\xE9" + end), "a"),
             "é");
+}
+
+TEST_F(ConfigTest, BlankLinesBeforeTheDeclarationKeepTheirCount) {
+  const std::string text = "\n \n<?xml version='1.0'?>" + Site(Property("a", "1"));
+  std::string little = "\xFF\xFE";
+  std::string big = "\xFE\xFF";
+  for (const char letter : text) {
+    little += {letter, '\0'};
+    big += {'\0', letter};
+  }
+  for (const std::string& bytes : {text, "\xEF\xBB\xBF" + text, little, big}) {
+    const Result<Config> config = LoadText(bytes);
+    ASSERT_OK(config);
+    EXPECT_THAT(config->Find("a")->origin, EndsWith("yarn-site.xml:4"));
+  }
+}
+
+TEST_F(ConfigTest, CountsLinesInALongFile) {
+  const Result<Config> config =
+      Load(std::string(70'000, '\n') + "<property>\n<name>a</name><value>1</value></property>");
+  EXPECT_THAT(config->Find("a")->origin, EndsWith("yarn-site.xml:70002"));
+}
+
+TEST_F(ConfigTest, OneFaultDoesNotHideTheNext) {
+  folder.Write("core-site.xml", "<configuration>");
+  EXPECT_THAT(Load("<xi:include href='one.xml'/>\n<xi:include href='two.xml'/>").status().message(),
+              AllOf(HasSubstr("core-site.xml:1"), HasSubstr("yarn-site.xml:2"),
+                    HasSubstr("yarn-site.xml:3")));
+}
+
+TEST_F(ConfigTest, WarnsOfEachWayToLoseAValue) {
+  const Result<Config> config = Load(
+      "<propery><name>a</name><value>1</value></propery>\n"
+      "<property><name>b</name><vaule>1</vaule></property>\n" +
+      Property("c", "1", "<name>d</name><value>2</value>") +
+      Property("e", "1", "<value>2</value>") + Property("f", "1") + Property("f", " 1") +
+      Property("f", "2"));
+  EXPECT_THAT(config->warnings(),
+              ElementsAre(HasSubstr(":2: a: it is ignored"), HasSubstr(":3: b: it is ignored"),
+                          HasSubstr(":4: c: it is ignored"), HasSubstr(":5: e: only the last"),
+                          HasSubstr(":8: f: this replaces")));
+}
+
+TEST_F(ConfigTest, AKeyIsReadUnderItsOldNameOrAsAVariable) {
+  SettingsReader reader(
+      *Load(Property("fs.default.name", "${a}") + Property("a", "1") + Property("b", "1")));
+  reader.Find("fs.default.name");
+  EXPECT_TRUE(reader.WasRead("fs.defaultFS"));
+  EXPECT_TRUE(reader.WasRead("a"));
+  EXPECT_FALSE(reader.WasRead("b"));
+}
+
+TEST_F(ConfigTest, ASchedulersFileCannotMoveTheDaemon) {
+  folder.Write("queues.xml", Site(Property(keys::kManagerHost.name, "elsewhere") +
+                                  Property(keys::kMinimumMemory.name, "512")));
+  SettingsReader reader(*Load(""));
+  reader.AddFile("queues.xml");
+  EXPECT_EQ(reader.Get(keys::kManagerHost), keys::kManagerHost.default_value);
+  EXPECT_EQ(reader.Get(keys::kMinimumMemory), 512);
 }
 
 TEST_F(ConfigTest, ReaderNamesEveryBadValueWithItsLine) {
