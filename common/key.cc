@@ -101,6 +101,15 @@ Result<int> IntKey::Parse(std::string_view text) const {
                std::numeric_limits<int>::max());
 }
 
+std::string IntKey::Form() const {
+  return min_ == std::numeric_limits<int>::min() ? "integer" : fmt::format("integer from {}", min_);
+}
+
+std::string RealKey::Form() const {
+  return "number" + (min_ == -kNoBound ? "" : fmt::format(" from {}", min_)) +
+         (max_ == kNoBound ? "" : fmt::format(" to {}", max_));
+}
+
 Result<int64_t> ParseSize(std::string_view text, int64_t unit_bytes) {
   std::map<std::string, double> units = {{"", unit_bytes}, {"b", 1}};
   double bytes = 1;
@@ -116,6 +125,13 @@ Result<int64_t> ParseSize(std::string_view text, int64_t unit_bytes) {
 }
 
 Result<int64_t> SizeKey::Parse(std::string_view text) const { return ParseSize(text, unit_bytes_); }
+
+std::string SizeKey::Form() const { return unit_bytes_ == kMb ? "size (MB)" : "size (bytes)"; }
+
+std::string DurationKey::Form() const {
+  if (unit_ == std::chrono::seconds(1)) return "time (s)";
+  return unit_.count() == 1 ? "time (ms)" : fmt::format("time ({} ms)", unit_.count());
+}
 
 Result<Duration> DurationKey::Parse(std::string_view text) const {
   const std::map<std::string, double> units = {{"", unit_.count()}, {"ns", 1e-6},  {"us", 1e-3},

@@ -23,12 +23,16 @@ class Key {
   Key(std::string_view name, std::string_view default_value, std::string_view help);
   Key(const Key&) = delete;
   Key& operator=(const Key&) = delete;
+  virtual ~Key() = default;
 
   static const std::map<std::string_view, const Key*>& All();
   static const Key* Find(std::string_view name);
 
   // The name, with `subject` in its blank if it has one.
   std::string For(std::string_view subject) const;
+
+  // What its value looks like, for the reference page.
+  virtual std::string Form() const { return "text"; }
 
   const std::string_view name;
   const std::string_view default_value;
@@ -51,28 +55,33 @@ struct TextKey : Key {
 struct ListKey : Key {
   using Key::Key;
   static Result<std::vector<std::string>> Parse(std::string_view text);
+  std::string Form() const override { return "list"; }
 };
 
 // One or more paths or file: URLs, separated by commas.
 struct FoldersKey : Key {
   using Key::Key;
   static Result<std::vector<fs::path>> Parse(std::string_view text);
+  std::string Form() const override { return "folders"; }
 };
 
 struct BoolKey : Key {
   using Key::Key;
   static Result<bool> Parse(std::string_view text);
+  std::string Form() const override { return "true or false"; }
 };
 
 // host:port. The port may be left out, as the default's then applies.
 struct AddressKey : Key {
   using Key::Key;
   Result<Address> Parse(std::string_view text) const;
+  std::string Form() const override { return "host:port"; }
 };
 
 struct PortKey : Key {
   using Key::Key;
   static Result<int> Parse(std::string_view text);
+  std::string Form() const override { return "port"; }
 };
 
 // Decimal or 0x hexadecimal, from `min` up to what a Java int holds.
@@ -81,6 +90,7 @@ class IntKey : public Key {
   IntKey(std::string_view name, std::string_view default_value, int min, std::string_view help)
       : Key(name, default_value, help), min_(min) {}
   Result<int> Parse(std::string_view text) const;
+  std::string Form() const override;
 
  private:
   int min_;
@@ -93,6 +103,7 @@ class RealKey : public Key {
           std::string_view help)
       : Key(name, default_value, help), min_(min), max_(max) {}
   Result<double> Parse(std::string_view text) const { return ParseReal(text, min_, max_); }
+  std::string Form() const override;
 
  private:
   double min_;
@@ -108,6 +119,7 @@ class SizeKey : public Key {
           std::string_view help)
       : Key(name, default_value, help), unit_bytes_(unit_bytes) {}
   Result<int64_t> Parse(std::string_view text) const;
+  std::string Form() const override;
 
  private:
   int64_t unit_bytes_;
@@ -120,6 +132,7 @@ class DurationKey : public Key {
               std::string_view help)
       : Key(name, default_value, help), unit_(unit), min_(min) {}
   Result<Duration> Parse(std::string_view text) const;
+  std::string Form() const override;
 
  private:
   Duration unit_;

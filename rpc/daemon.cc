@@ -2,13 +2,28 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include <glog/logging.h>
 
+#include "common/audit/audit.h"
 #include "common/keys.h"
 
 namespace heddle::rpc {
+namespace {
+
+// glog cuts a message at 30,000 bytes, and a warning may name thousands of keys.
+void Log(std::string_view warning) {
+  constexpr size_t kPieceBytes = 16'000;
+  while (!warning.empty()) {
+    const size_t size = std::min(warning.find('\n', kPieceBytes), warning.size());
+    LOG(WARNING) << warning.substr(0, size);
+    warning.remove_prefix(size);
+  }
+}
+
+}  // namespace
 
 ListenAddress ReadListenAddress(SettingsReader& reader, const AddressKey& key,
                                 const TextKey& bind_host) {
@@ -27,7 +42,11 @@ Address ReadManagerAddress(SettingsReader& reader) {
 }
 
 Status FinishReading(const SettingsReader& reader) {
-  for (const std::string& warning : reader.warnings()) LOG(WARNING) << warning;
+  for (const std::vector<std::string>& warnings :
+       {reader.warnings(), audit::WarnOfUnreadQueues(reader.config()),
+        audit::Warnings(audit::Audit(reader))}) {
+    for (const std::string& warning : warnings) Log(warning);
+  }
   return reader.status();
 }
 

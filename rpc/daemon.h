@@ -17,7 +17,7 @@ ListenAddress ReadListenAddress(SettingsReader& reader, const AddressKey& key,
 // The address at which the ResourceManager serves gRPC.
 Address ReadManagerAddress(SettingsReader& reader);
 
-// Logs the reader's warnings, and returns its faults.
+// Logs the reader's warnings and those of the audit of unread keys, and returns its faults.
 Status FinishReading(const SettingsReader& reader);
 
 // Sends the log to stderr, and lets the process open as many files as it may.
