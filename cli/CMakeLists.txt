@@ -1,8 +1,12 @@
+find_package(nlohmann_json CONFIG REQUIRED)
+
 heddle_folder(
-  SOURCES app.cc children.cc client.cc local.cc local_conf.cc output.cc run.cc task_output.cc
-  USES common proto rpc)
+  SOURCES config/check.cc config/reference.cc config/site.cc config/values.cc
+          app.cc children.cc client.cc local.cc local_conf.cc output.cc run.cc task_output.cc
+  USES common nodemanager proto resourcemanager rpc
+  PRIVATE nlohmann_json::nlohmann_json re2::re2)
 
 add_executable(heddle main.cc)
-target_link_libraries(heddle PRIVATE cli nodemanager resourcemanager CLI11::CLI11)
+target_link_libraries(heddle PRIVATE cli CLI11::CLI11)
 target_compile_definitions(heddle PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -10,6 +10,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "cli/app.h"
+#include "cli/config/commands.h"
 #include "cli/local.h"
 #include "cli/local_conf.h"
 #include "cli/output.h"
@@ -35,6 +36,7 @@ class CommandLine {
     AddLocal();
     AddRun();
     AddApp();
+    AddConfig();
     AddDaemon("resourcemanager", "Run the ResourceManager in the foreground",
               resourcemanager::kSiteFiles, resourcemanager::Run);
     AddDaemon("nodemanager", "Run a NodeManager in the foreground", nodemanager::kSiteFiles,
@@ -102,6 +104,11 @@ class CommandLine {
     if (!run_.command.empty() && !app_.got_subcommand("run") && !app_.got_subcommand("local")) {
       throw CLI::ExtrasError(run_.command);
     }
+  }
+
+  Status NeedConf() const {
+    if (!conf_.empty()) return {};
+    return {Code::kInvalid, "Name a folder with --conf or $HADOOP_CONF_DIR"};
   }
 
   // With no folder named, a command looks for the cluster of `heddle local`.
@@ -184,11 +191,39 @@ class CommandLine {
     }
   }
 
+  void AddConfig() {
+    const auto with_site = [this](auto function) -> Action {
+      return [this, function]() -> Result<int> {
+        RETURN_IF_ERROR(NeedConf());
+        return function({conf_, overrides_, json_, keys_});
+      };
+    };
+    // A group's callback runs after that of its subcommand, whose action must stay.
+    CLI::App& group = Add(app_, "config", "Show each setting's value and where it came from", {});
+    group.require_subcommand(0, 1)->callback([this, show = with_site(ShowConfig)] {
+      if (!action_) action_ = show;
+    });
+    group.add_option("keys", keys_, "Only these, or those below them: yarn.scheduler")
+        ->type_name("KEY");
+    CLI::App& check =
+        Add(group, "check", "Validate the files, and list the queues", with_site(CheckConfig));
+    for (CLI::App* command : {&group, &check}) {
+      AddConf(*command);
+      AddRepeated(*command, "-D", overrides_, "KEY=VALUE", "Overrides a setting");
+      command->add_flag("--json", json_, "Print JSON");
+      command->footer(
+          "It reads what both daemons would, and so runs hadoop-env.sh and yarn-env.sh.");
+    }
+    Add(group, "reference", "Print every key that Heddle acts on, in Markdown", [] {
+      Print(SettingsReference());
+      return 0;
+    });
+  }
+
   void AddDaemon(const char* name, const char* help, std::span<const std::string_view> site_files,
                  RunDaemon run) {
     CLI::App& command = Add(app_, name, help, [this, site_files, run]() -> Result<int> {
-      if (conf_.empty())
-        return Status(Code::kInvalid, "Name a folder with --conf or $HADOOP_CONF_DIR");
+      RETURN_IF_ERROR(NeedConf());
       ASSIGN_OR_RETURN(Config config, Config::Load(conf_, site_files));
       for (const std::string& pair : overrides_) RETURN_IF_ERROR(config.Override(pair));
       RETURN_IF_ERROR(run(config, [this](const std::string& line) {
@@ -208,6 +243,8 @@ class CommandLine {
   Action action_;
   std::string conf_;
   std::vector<std::string> overrides_;
+  std::vector<std::string> keys_;
+  bool json_ = false;
   int ready_fd_ = -1;
   LocalOptions local_;
   RunOptions run_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
 #include <google/protobuf/util/json_util.h>
 
@@ -55,6 +56,10 @@ void PrintJson(const google::protobuf::Message& message) {
   std::string json;
   std::ignore = google::protobuf::util::MessageToJsonString(message, &json, options);
   Print(json);
+}
+
+void PrintJson(const nlohmann::ordered_json& json) {
+  Print(json.dump(1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n");
 }
 
 void PrintTable(const std::vector<std::vector<std::string>>& rows) {

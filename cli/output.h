@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,9 @@ void RemarkLater(std::string_view text);
 
 // With the field names of the .proto file.
 void PrintJson(const google::protobuf::Message& message);
+
+// Bytes that are not UTF-8 are replaced.
+void PrintJson(const nlohmann::ordered_json& json);
 
 // In aligned columns.
 void PrintTable(const std::vector<std::vector<std::string>>& rows);
