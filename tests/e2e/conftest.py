@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import Cluster, Peer, Workspace
+from harness.driver import Driver
 from harness.gate import Gate
 
 _STARTED = pytest.StashKey[list[Workspace]]()
@@ -61,6 +62,26 @@ def start_cluster(request, peer):
             return started[-1]
 
         yield start
+
+
+@pytest.fixture
+def drive():
+    """Starts a Driver in a cluster, for this test alone."""
+    with contextlib.ExitStack() as drivers:
+        yield lambda cluster: drivers.enter_context(Driver(cluster))
+
+
+@pytest.fixture(scope="module")
+def shared_driver(cluster):
+    with Driver(cluster) as shared:
+        yield shared
+
+
+@pytest.fixture
+def driver(shared_driver):
+    """Plays users and AMs on the shared cluster. Their applications end with the test."""
+    yield shared_driver
+    shared_driver.do("clear")
 
 
 @pytest.fixture

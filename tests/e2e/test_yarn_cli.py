@@ -1,13 +1,13 @@
 """Hadoop's `yarn` command, on a job that is held with its AM and one task running."""
 
 import getpass
-import re
 from dataclasses import dataclass
 
 import pytest
 
 from harness import Process, ids, stock, wait_until, yarn
 from harness.gate import Gate
+from harness.reports import fields
 
 
 @dataclass
@@ -39,11 +39,6 @@ def rows(process):
     lines = [line for line in process.stdout.splitlines() if "\t" in line]
     header, *body = [[cell.strip() for cell in line.split("\t")] for line in lines]
     return {cells[0]: dict(zip(header, cells, strict=True)) for cells in body}
-
-
-def fields(process):
-    """The `Name : value` lines of a report."""
-    return dict(re.findall(r"^\s*(\S.*?) : (.*)$", process.stdout, re.MULTILINE))
 
 
 def assert_includes(actual, expected):

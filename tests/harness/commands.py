@@ -12,9 +12,11 @@ Command = list[Argument]
 _YARN_CLASSES = {
     "application": "ApplicationCLI",
     "applicationattempt": "ApplicationCLI",
+    "cluster": "ClusterCLI",
     "container": "ApplicationCLI",
     "node": "NodeCLI",
     "queue": "QueueCLI",
+    "rmadmin": "RMAdminCLI",
 }
 
 

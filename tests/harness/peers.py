@@ -17,7 +17,8 @@ _HADOOP_SETTINGS: Settings = {
     "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
     # By default it ignores the size of its nodes for its first ten seconds.
     "yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms": 0,
-    # This folder would be in /tmp.
+    # These folders would be in /tmp.
+    "yarn.node-labels.fs-store.root-dir": "file://${hadoop.tmp.dir}/node-labels",
     "yarn.node-attribute.fs-store.root-dir": "file://${hadoop.tmp.dir}/node-attributes",
 }
 

@@ -1,11 +1,13 @@
 """What a Heddle cluster says of itself, asked without starting a JVM."""
 
 import json
+import re
 from typing import Any
 
 from harness import ipc, protos
 from harness.cluster import Cluster
 from harness.commands import heddle
+from harness.process import Process
 from harness.site_files import CLIENT_ADDRESS
 from harness.waiting import wait_until
 from harness.workspace import Workspace
@@ -21,6 +23,15 @@ def await_state(workspace: Workspace, application_id: str, state: str) -> Any:
         return report if report["state"] == state else None
 
     return wait_until(report_if_there, f"{application_id} to be {state}")
+
+
+def fields(process: Process) -> dict[str, str]:
+    """The `Name : value` lines that a `yarn` command has printed."""
+    return dict(re.findall(r"^\s*(\S.*?) : (.*)$", process.stdout, re.MULTILINE))
+
+
+def why(workspace: Workspace, application_id: str) -> Any:
+    return json.loads(workspace.run(heddle("why", "--json", application_id)).stdout).get("reason")
 
 
 def node_states(cluster: Cluster) -> list[str]:

@@ -8,6 +8,7 @@ from harness.workspace import Workspace
 
 Settings = Mapping[str, str | int | Path]
 
+ADMIN_ADDRESS = "yarn.resourcemanager.admin.address"
 CLIENT_ADDRESS = "yarn.resourcemanager.address"
 MASTER_ADDRESS = "yarn.resourcemanager.scheduler.address"
 GRPC_ADDRESS = "yarn.resourcemanager.resource-tracker.address"
@@ -78,17 +79,21 @@ def node_settings(workspace: Workspace, home: Path) -> Settings:
     }
 
 
+def configuration(settings: Settings) -> str:
+    body = "".join(
+        f"  <property><name>{key}</name><value>{escape(str(value))}</value></property>\n"
+        for key, value in settings.items()
+    )
+    return f"<configuration>\n{body}</configuration>\n"
+
+
 def write_conf(folder: Path, settings: Settings, files: Mapping[str, str]) -> None:
     """Puts each key in the file where a site would have it, and adds `files` by name."""
-    properties = dict.fromkeys(_PREFIXES, "")
+    parts: dict[str, dict[str, str | int | Path]] = {name: {} for name in _PREFIXES}
     for key, value in settings.items():
         name = next(name for name, prefixes in _PREFIXES.items() if key.startswith(prefixes))
-        properties[name] += (
-            f"  <property><name>{key}</name><value>{escape(str(value))}</value></property>\n"
-        )
-    sites = {
-        name: f"<configuration>\n{body}</configuration>\n" for name, body in properties.items()
-    }
+        parts[name][key] = value
+    sites = {name: configuration(part) for name, part in parts.items()}
 
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in {**sites, "log4j.properties": log4j("INFO"), **files}.items():

@@ -1,6 +1,7 @@
 """Acts as a second local account, which needs root, or sudo with no password."""
 
 import contextlib
+import grp
 import os
 import pwd
 import subprocess
@@ -10,6 +11,10 @@ from pathlib import Path
 from harness.waiting import DEADLINE_S
 
 NAME = "nobody"
+
+
+def group() -> str:
+    return grp.getgrgid(pwd.getpwnam(NAME).pw_gid).gr_name
 
 
 def _as_stranger(*command: str | Path) -> list[str | Path]:
