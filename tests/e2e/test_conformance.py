@@ -3,25 +3,11 @@
 With `--peer hadoop`, Hadoop is compared with itself, which shows that no outcome is left to chance.
 """
 
-import re
-
 import pytest
 
-from harness import Peer, tools
+from harness import Peer
 from harness.conformance import broken, run_suite
-
-DOCS = tools.REPOSITORY / "docs/compatibility.md"
-
-
-def documented_differences():
-    """Reads the rows of the form | `case` | `Hadoop's outcome` | `Heddle's outcome` | why |."""
-    row = r"^\| *`([\w.]+)` *\| *`(.*?)` *\| *`(.*?)` *\| *\S.*\|$"
-    rows = re.findall(row, DOCS.read_text(), re.MULTILINE)
-    return {case: (hadoop, heddle) for case, hadoop, heddle in rows}
-
-
-def as_rows(differences):
-    return "\n".join(f"| `{case}` | `{pair[0]}` | `{pair[1]}` |" for case, pair in differences)
+from harness.differences import DOCS, as_rows, documented_in
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +30,7 @@ def differences(reference, outcomes):
 
 @pytest.fixture
 def documented(peer):
-    return documented_differences() if peer is Peer.HEDDLE else {}
+    return documented_in("Outcomes") if peer is Peer.HEDDLE else {}
 
 
 def test_every_case_runs(reference, outcomes):
