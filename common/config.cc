@@ -275,6 +275,17 @@ std::optional<std::string> Config::Variable(std::string_view name) const {
 
 Result<std::optional<std::string>> Config::Get(std::string_view key,
                                                std::vector<std::string>* variables) const {
+  return Expand(key, false, variables);
+}
+
+Result<std::optional<std::string>> Config::GetTrimmed(std::string_view key,
+                                                      std::vector<std::string>* variables) const {
+  ASSIGN_OR_RETURN(const std::optional<std::string> text, Expand(key, true, variables));
+  return text ? std::optional(std::string(Trim(*text))) : std::nullopt;
+}
+
+Result<std::optional<std::string>> Config::Expand(std::string_view key, bool trim,
+                                                  std::vector<std::string>* variables) const {
   std::optional<std::string> text = Unexpanded(key);
   for (int i = 0; text && i <= kMaxSubstitutions; ++i) {
     const std::string_view variable = FirstVariable(*text);
@@ -284,7 +295,7 @@ Result<std::optional<std::string>> Config::Get(std::string_view key,
     if (!value) return text;
     if (variables != nullptr) variables->emplace_back(name);
     if (value->find(variable) != std::string::npos) return Unexpanded(key);
-    text->replace(variable.data() - text->data(), variable.size(), *value);
+    text->replace(variable.data() - text->data(), variable.size(), trim ? Trim(*value) : *value);
   }
   if (!text) return text;
   return Error(Code::kInvalid, "its ${{variables}} loop, or number more than {}",

@@ -55,6 +55,10 @@ class Config {
   Result<std::optional<std::string>> Get(std::string_view key,
                                          std::vector<std::string>* variables = nullptr) const;
 
+  // The same, without the space around the value or around that of any variable in it.
+  Result<std::optional<std::string>> GetTrimmed(
+      std::string_view key, std::vector<std::string>* variables = nullptr) const;
+
   const fs::path& folder() const { return folder_; }
   const std::vector<std::string>& file_names() const { return file_names_; }  // Load()'s.
   const Entries& entries() const { return entries_; }
@@ -67,6 +71,8 @@ class Config {
  private:
   class Loader;
 
+  Result<std::optional<std::string>> Expand(std::string_view key, bool trim,
+                                            std::vector<std::string>* variables) const;
   std::optional<std::string> Unexpanded(std::string_view key) const;
   std::optional<std::string> Variable(std::string_view name) const;
 

@@ -25,27 +25,30 @@ void SettingsReader::AddFile(std::string_view file_name) {
 }
 
 std::optional<std::string> SettingsReader::FindUntrimmed(std::string_view key) {
-  std::vector<std::string> variables;
-  std::optional<std::string> text = Check(key, config_.Get(key, &variables));
-  MarkRead(key);
-  for (const std::string& variable : variables) MarkRead(variable);
+  std::vector<std::string> used = {std::string(key)};
+  std::optional<std::string> text = Check(key, config_.Get(key, &used));
+  MarkRead(used);
   return text;
 }
 
-void SettingsReader::MarkRead(std::string_view key) {
-  if (const Config::Entry* entry = config_.Find(key)) {
-    read_[std::string(Config::CurrentName(key))] = entry->origin;
+std::optional<std::string> SettingsReader::Find(std::string_view key) {
+  std::vector<std::string> used = {std::string(key)};
+  std::optional<std::string> text = Check(key, config_.GetTrimmed(key, &used));
+  MarkRead(used);
+  return text;
+}
+
+void SettingsReader::MarkRead(const std::vector<std::string>& keys) {
+  for (const std::string& key : keys) {
+    if (const Config::Entry* entry = config_.Find(key)) {
+      read_[std::string(Config::CurrentName(key))] = entry->origin;
+    }
   }
 }
 
 bool SettingsReader::WasRead(std::string_view key) const {
   const auto read = read_.find(Config::CurrentName(key));
   return read != read_.end() && read->second == config_.Find(key)->origin;
-}
-
-std::optional<std::string> SettingsReader::Find(std::string_view key) {
-  const std::optional<std::string> text = FindUntrimmed(key);
-  return text ? std::optional(std::string(Trim(*text))) : std::nullopt;
 }
 
 void SettingsReader::Reject(std::string_view key, std::string_view why) {

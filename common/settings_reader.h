@@ -68,7 +68,7 @@ class SettingsReader {
   bool WasRead(std::string_view key) const;
 
  private:
-  void MarkRead(std::string_view key);
+  void MarkRead(const std::vector<std::string>& keys);
   std::string Describe(std::string_view key, std::string_view what) const;
 
   Config config_;

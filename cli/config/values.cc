@@ -136,7 +136,8 @@ class Rows {
   // Unlike Hadoop, this also hides a value that takes in a secret as a variable.
   std::optional<std::string> Shown(const std::string& key, const Config& config) const {
     std::vector<std::string> sources = {key};
-    const Result<std::optional<std::string>> value = config.Get(key, &sources);
+    const Result<std::optional<std::string>> value =
+        config.Find(key) == nullptr ? config.GetTrimmed(key, &sources) : config.Get(key, &sources);
     if (std::ranges::any_of(sources, std::cref(is_secret_))) return kHidden;
     return value.ok() ? *value : fmt::format("<{}>", value.status().message());
   }

@@ -10,7 +10,6 @@
 #include "common/keys.h"
 #include "common/resource_keys.h"
 #include "common/spelling.h"
-#include "common/text.h"
 
 namespace heddle::audit {
 namespace {
@@ -79,8 +78,8 @@ Part PartOf(std::string_view key) {
 }
 
 std::string Value(const Config& config, std::string_view key) {
-  const Result<std::optional<std::string>> text = config.Get(key);
-  return std::string(Trim(text.ok() ? text->value_or("") : ""));
+  const Result<std::optional<std::string>> text = config.GetTrimmed(key);
+  return text.ok() ? text->value_or("") : "";
 }
 
 Part SchedulerOf(const Config& config) {
