@@ -25,6 +25,11 @@ std::string LocalTime(const google::protobuf::Timestamp& time) {
   return time.seconds() == 0 ? "-" : fmt::format("{:%F %T}", fmt::localtime(time.seconds()));
 }
 
+std::string Describe(const v1::Resources& size) {
+  return fmt::format("{} MB, {} vcore{}", size.memory_mb(), size.vcores(),
+                     size.vcores() == 1 ? "" : "s");
+}
+
 Result<v1::Application> Get(const Client& client, const std::string& id) {
   v1::GetRequest request;
   request.set_application_id(rpc::ValidUtf8(id));
@@ -128,6 +133,7 @@ Status ShowApplication(const Client& client, const AppOptions& options) {
       {"Type", application.type()},
       {"User", application.user()},
       {"Queue", application.queue()},
+      {"Priority", std::to_string(application.priority())},
       {"Tags", list(application.tags())},
       {"State", v1::ApplicationState_Name(application.state())},
       {"Result", ResultOf(application)},
@@ -135,14 +141,54 @@ Status ShowApplication(const Client& client, const AppOptions& options) {
       {"Attempt", std::to_string(application.attempt())},
       {"Submitted", LocalTime(application.submit_time())},
       {"Ended", LocalTime(application.finish_time())},
-      {"Containers", fmt::format("{} ({} MB, {} vcores)", application.containers(),
-                                 application.used().memory_mb(), application.used().vcores())},
+      {"Containers",
+       fmt::format("{} ({})", application.containers(), Describe(application.used()))},
       {"Nodes", list(application.nodes())},
       {"Tracking URL", application.tracking_url()},
   });
   if (!application.diagnostics().empty()) {
     Print(fmt::format("\n{}\n", Trim(Harmless(application.diagnostics(), true))));
   }
+  return {};
+}
+
+Status ExplainApplication(const Client& client, const AppOptions& options) {
+  ASSIGN_OR_RETURN(const v1::Application application, Get(client, options.id));
+  if (options.json) {
+    PrintJson(application);
+    return {};
+  }
+  const std::string state = v1::ApplicationState_Name(application.state());
+  Print(Harmless(fmt::format("{} is {} in {}.", application.id(), state, application.queue())) +
+        "\n");
+  std::string text(Trim(application.diagnostics()));
+  if (text.empty() && application.state() <= v1::RUNNING) {
+    text = application.state() == v1::RUNNING
+               ? "It has every container that it has asked for."
+               : "It waits for no container, but its ApplicationMaster has yet to register.";
+  }
+  if (!text.empty()) Print(Harmless(text, true) + "\n");
+  std::vector<std::vector<std::string>> rows = {{"HOLDER", "USER", "QUEUE", "HOLDS", "FOR"}};
+  for (const v1::WaitReason::Holder& holder : application.reason().holders()) {
+    const int64_t seconds = holder.held_for().seconds();
+    rows.push_back(
+        {holder.application_id(), holder.user(), holder.queue(), Describe(holder.used()),
+         fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)});
+  }
+  if (rows.size() == 1) return {};
+  Print("\n");
+  PrintTable(rows);
+  return {};
+}
+
+Status Refresh(const Client& client, const AppOptions& options) {
+  ASSIGN_OR_RETURN(const auto response, client.Await(methods::kRefresh, v1::RefreshRequest()));
+  if (options.json) {
+    PrintJson(response);
+    return {};
+  }
+  for (const std::string& warning : response.warnings()) Remark(warning);
+  Print("The queues are refreshed.\n");
   return {};
 }
 

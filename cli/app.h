@@ -1,4 +1,4 @@
-// heddle app list|status|kill|logs
+// heddle app list|status|kill|logs, heddle why and heddle refresh
 
 #pragma once
 
@@ -23,6 +23,9 @@ struct AppOptions {
 Status ListApplications(const Client& client, const AppOptions& options);
 Status ShowApplication(const Client& client, const AppOptions& options);
 Status KillApplication(const Client& client, const AppOptions& options);
+
+Status ExplainApplication(const Client& client, const AppOptions& options);
+Status Refresh(const Client& client, const AppOptions& options);
 
 // Prints what it can even if some nodes are away, and then fails.
 Status ShowLogs(const Client& client, const AppOptions& options);

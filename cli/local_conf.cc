@@ -16,8 +16,8 @@ constexpr int kHadoopPort = 8030;
 
 // Below the ports that the kernel hands out, so that they are still free at the next start.
 constexpr int kFirstPort = 20000;
-constexpr int kPortSets = 4000;
-constexpr int kPortsPerSet = 3;
+constexpr int kPortSets = 3000;
+constexpr int kPortsPerSet = 4;
 
 bool AreFree(int first_port) {
   for (int port = first_port; port < first_port + kPortsPerSet; ++port) {
@@ -77,6 +77,7 @@ Status WriteLocalConf(const fs::path& folder) {
                     {keys::kMasterAddress.name, Address{kHost, port}.ToString()},
                     {keys::kGrpcAddress.name, Address{kHost, port + 1}.ToString()},
                     {keys::kClientAddress.name, Address{kHost, port + 2}.ToString()},
+                    {keys::kAdminAddress.name, Address{kHost, port + 3}.ToString()},
                     {keys::kAuxServices.name, "mapreduce_shuffle"}});
 }
 

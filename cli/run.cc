@@ -67,6 +67,8 @@ class Master {
     request.set_name(
         rpc::ValidUtf8(options_.name.empty() ? Join(options_.command, " ") : options_.name));
     request.set_queue(rpc::ValidUtf8(options_.queue));
+    request.set_label(rpc::ValidUtf8(options_.label_expression));
+    request.set_priority(options_.priority);
     Call(methods::kSubmit, request, &Master::OnSubmitted);
     loop_.Run();
     if (signal_ != 0) return kSignalBase + signal_;

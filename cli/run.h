@@ -16,6 +16,8 @@ struct RunOptions {
   uint32_t vcores = 1;
   std::string name;
   std::string queue;
+  std::string label_expression;  // Of the nodes to run on.
+  int priority = 0;
   std::vector<std::string> environment;  // "NAME=value", or "NAME" for this process's value.
   std::vector<std::string> files;        // "path", or "path#name".
   std::vector<std::string> archives;

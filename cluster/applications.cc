@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "cluster/access.h"
 #include "cluster/asks.h"
+#include "cluster/queue_rules.h"
+#include "cluster/reports.h"
 #include "common/keys.h"
 #include "common/text.h"
 
@@ -38,7 +41,12 @@ Status ShapeMasterAsks(std::vector<Ask>& asks) {
             "Invalid resource request: the AM needs one size, in exactly one request for '*'"};
   }
   const Resources size = std::ranges::find(asks, scheduler::kAnywhere, &Ask::location)->size;
-  for (Ask& ask : asks) ask = {{}, ask.location, size, 1, ask.relax_locality};
+  for (Ask& ask : asks) {
+    ask = {{}, ask.location, size, 1, ask.relax_locality, ask.label};
+    if (ask.label && Trim(*ask.label).empty()) ask.label.reset();
+  }
+  std::ranges::stable_partition(
+      asks, [](const Ask& ask) { return ask.location == scheduler::kAnywhere; });
   return {};
 }
 
@@ -61,17 +69,27 @@ Status Applications::Normalize(Submission& submission) const {
   if (submission.lifetime && *submission.lifetime <= Duration::zero()) {
     return {Code::kInvalid, "An application's lifetime must be above zero"};
   }
-  if (!submission.unmanaged) {
-    RETURN_IF_ERROR(ShapeMasterAsks(submission.master_asks));
-    RETURN_IF_ERROR(NormalizeAsks(state_, submission.master_asks));
-  }
-  if (submission.lifetime > kMaxLifetime) submission.lifetime.reset();
+  if (!submission.unmanaged) RETURN_IF_ERROR(ShapeMasterAsks(submission.master_asks));
+  submission.label = Truncate(Trim(submission.label), kMaxNameBytes);
   submission.name = Truncate(submission.name, kMaxApplicationNameBytes);
   submission.type = Truncate(submission.type, kMaxTypeBytes);
-  submission.priority = std::min(submission.priority, settings.max_priority);
   if (submission.max_attempts <= 0) submission.max_attempts = settings.default_max_attempts;
   submission.max_attempts = std::min(submission.max_attempts, settings.global_max_attempts);
   return {};
+}
+
+Status Applications::FitToQueue(Submission& submission, const scheduler::Queue& leaf) {
+  RETURN_IF_ERROR(CheckSubmitter(state_, leaf, submission.user));
+  RETURN_IF_ERROR(CheckEntry(leaf, submission.user.name));
+  ASSIGN_OR_RETURN(submission.priority,
+                   PriorityIn(state_, leaf, submission.user, submission.priority));
+  submission.lifetime = LifetimeIn(leaf, submission.lifetime);
+  if (submission.unmanaged) return {};
+  const std::string& master_label = state_.settings.master_label;
+  RETURN_IF_ERROR(NormalizeAsks(state_, leaf,
+                                master_label.empty() ? submission.label : master_label,
+                                submission.master_asks));
+  return CheckMasterFits(state_, leaf, submission.master_asks[0]);
 }
 
 Status Applications::Submit(Submission submission) {
@@ -83,45 +101,103 @@ Status Applications::Submit(Submission submission) {
     return Error(Code::kFailed, "{} applications are active, which is the limit that {} sets",
                  limit, keys::kMaxActiveApplications.name);
   }
-  ASSIGN_OR_RETURN(
-      scheduler::App* const claim,
-      state_.scheduler.AddApp(id, submission.queue, submission.user, submission.priority));
-  // An AM that is larger than its queue would wait for ever.
-  for (const scheduler::Queue* queue = claim->parent; queue != nullptr; queue = queue->parent) {
-    if (submission.unmanaged || submission.master_asks[0].size.FitsIn(queue->maximum)) continue;
-    state_.scheduler.RemoveApp(*claim);
-    const ResourceTypes& types = state_.settings.types;
-    return Error(Code::kInvalid, "The AM needs {}, but the maximum of queue {} is {}",
-                 types.Describe(submission.master_asks[0].size), queue->path,
-                 types.Describe(queue->maximum));
+  const scheduler::Policy& policy = state_.scheduler.policy();
+  scheduler::QueueTree& queues = state_.scheduler.queues();
+  if (const auto& most = policy.rules().max_applications; queues.root().app_count >= most.value) {
+    return Error(Code::kFailed, "{} applications are active, which is the limit that {} sets",
+                 most.value, most.setting);
+  }
+  ASSIGN_OR_RETURN(const std::string path,
+                   policy.Place({submission.user, submission.queue, submission.name}, queues));
+  ASSIGN_OR_RETURN(scheduler::Queue* const leaf, queues.Obtain(path));
+  if (Status refusal = FitToQueue(submission, *leaf); !refusal.ok()) {
+    queues.Sweep(*leaf);
+    return refusal;
   }
 
-  const Time deadline = submission.lifetime ? state_.now + *submission.lifetime : kNever;
-  if (deadline != kNever) state_.lifetimes.emplace(deadline, id);
   Application& application = state_.applications[id];
+  const int priority = submission.priority.value_or(0);
+  scheduler::App& claim = state_.scheduler.AddApp(id, *leaf, submission.user.name, priority);
   application = {.submission = std::move(submission),
-                 .queue = claim->parent,
-                 .claim = claim,
-                 .submit_time = state_.wall_time(),
-                 .deadline = deadline};
+                 .queue = path,
+                 .priority = priority,
+                 .claim = &claim,
+                 .submit_time = state_.wall_time()};
+  SetLifetime(application, application.submission.lifetime);
   life_cycle_.StartAttempt(application);
   return {};
 }
 
-Status Applications::Kill(const ApplicationId& id, const std::string& user,
-                          const std::string& reason) {
+void Applications::SetLifetime(Application& application, std::optional<Duration> lifetime) {
+  state_.lifetimes.erase({std::exchange(application.deadline, kNever), application.id()});
+  application.submission.lifetime = lifetime > kMaxLifetime ? std::nullopt : lifetime;
+  if (!application.submission.lifetime) return;
+  application.deadline = application.submit_time + *lifetime - state_.wall_clock_lead;
+  state_.lifetimes.emplace(application.deadline, application.id());
+}
+
+Result<Application*> Applications::FindToModify(const ApplicationId& id, const User& user) {
   ASSIGN_OR_RETURN(Application* const application, state_.FindApplication(id));
-  life_cycle_.Kill(*application, fmt::format("Application {} was killed by user {}{}{}", id, user,
-                                             reason.empty() ? "" : ": ", reason));
+  RETURN_IF_ERROR(CheckRight(state_, *application, user, Right::kModify));
+  return application;
+}
+
+Status Applications::Kill(const ApplicationId& id, const User& user, const std::string& reason) {
+  ASSIGN_OR_RETURN(Application* const application, FindToModify(id, user));
+  life_cycle_.Kill(*application, fmt::format("Application {} was killed by user {}{}{}", id,
+                                             user.name, reason.empty() ? "" : ": ", reason));
   return {};
 }
 
-Status Applications::FailAttempt(const AttemptId& id, const std::string& user) {
+Status Applications::FailAttempt(const AttemptId& id, const User& user) {
   ASSIGN_OR_RETURN(const Attempt* attempt, state_.FindAttempt(id));
+  ASSIGN_OR_RETURN(Application* const application, FindToModify(id.application, user));
   if (attempt->state >= AttemptState::kFinishing) return {};
-  life_cycle_.FailAttempt(state_.applications.at(id.application),
-                          fmt::format("Attempt failed by user {}.", user), true);
+  life_cycle_.FailAttempt(*application, fmt::format("Attempt failed by user {}.", user.name), true);
   return {};
+}
+
+Status Applications::Move(const ApplicationId& id, const User& user, const std::string& queue) {
+  ASSIGN_OR_RETURN(Application* const application, FindToModify(id, user));
+  if (HasEnded(application->state)) return Error(Code::kFailed, "{} has ended", id);
+  const scheduler::QueueTree& queues = state_.scheduler.queues();
+  ASSIGN_OR_RETURN(const std::string path, queues.Expand(Trim(queue)));
+  scheduler::Queue* leaf = queues.At(path);
+  if (leaf == nullptr) {
+    return Error(Code::kInvalid, "The queue {} does not exist", Truncate(path, kMaxNameBytes));
+  }
+  if (leaf == application->claim->queue) return {};
+  RETURN_IF_ERROR(queues.CheckLeaf(path));
+  RETURN_IF_ERROR(CheckSubmitter(state_, *leaf, user));
+  RETURN_IF_ERROR(CheckEntry(*leaf, application->submission.user.name));
+  RETURN_IF_ERROR(CheckMove(state_, *application, *leaf));
+  state_.scheduler.Move(*application->claim, *leaf);
+  application->queue = path;
+  return {};
+}
+
+Result<int> Applications::SetPriority(const ApplicationId& id, const User& user, int priority) {
+  ASSIGN_OR_RETURN(Application* const application, FindToModify(id, user));
+  if (HasEnded(application->state)) return application->priority;
+  ASSIGN_OR_RETURN(application->priority,
+                   PriorityIn(state_, *application->claim->queue, user, priority));
+  state_.scheduler.SetPriority(*application->claim, application->priority);
+  return application->priority;
+}
+
+Result<Time> Applications::SetExpiry(const ApplicationId& id, const User& user, Time expiry) {
+  ASSIGN_OR_RETURN(Application* const application, FindToModify(id, user));
+  if (HasEnded(application->state)) return expiry;
+  if (expiry <= state_.wall_time()) return Status(Code::kInvalid, "That time has passed already");
+  const std::optional<Duration> lifetime =
+      LifetimeIn(*application->claim->queue, expiry - application->submit_time);
+  SetLifetime(*application, lifetime);
+  return application->submit_time + *lifetime;
+}
+
+Result<ContainerInfo> Applications::FindToSignal(const ContainerId& id, const User& user) {
+  RETURN_IF_ERROR(FindToModify(id.application(), user).status());
+  return Reports(state_, nullptr).OfContainer(id);
 }
 
 void Applications::Expire() {

@@ -18,10 +18,21 @@ class Applications {
   Status Submit(Submission submission);
 
   // Takes effect at once. Succeeds, and changes nothing, if the application has ended.
-  Status Kill(const ApplicationId& id, const std::string& user, const std::string& reason);
+  Status Kill(const ApplicationId& id, const User& user, const std::string& reason);
 
   // Does nothing to an attempt that has ended.
-  Status FailAttempt(const AttemptId& id, const std::string& user);
+  Status FailAttempt(const AttemptId& id, const User& user);
+
+  // With its containers. The queue must exist.
+  Status Move(const ApplicationId& id, const User& user, const std::string& queue);
+
+  // These return what is now in force, which a limit may have made less than was asked. They change
+  // nothing if the application has ended. `expiry` is by the wall clock.
+  Result<int> SetPriority(const ApplicationId& id, const User& user, int priority);
+  Result<Time> SetExpiry(const ApplicationId& id, const User& user, Time expiry);
+
+  // The container, if `user` may send it a signal.
+  Result<ContainerInfo> FindToSignal(const ContainerId& id, const User& user);
 
   // Kills those that have outlived their lifetime.
   void Expire();
@@ -29,6 +40,9 @@ class Applications {
 
  private:
   Status Normalize(Submission& submission) const;
+  Status FitToQueue(Submission& submission, const scheduler::Queue& leaf);
+  Result<Application*> FindToModify(const ApplicationId& id, const User& user);
+  void SetLifetime(Application& application, std::optional<Duration> lifetime);
 
   State& state_;
   LifeCycle& life_cycle_;

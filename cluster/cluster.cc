@@ -2,15 +2,49 @@
 
 #include <algorithm>
 
+#include "cluster/access.h"
+#include "common/keys.h"
+
 namespace heddle::cluster {
+
+Cluster::Cluster(Settings settings, Time start_time) : state_(std::move(settings), start_time) {
+  labels_.Declare(state_.settings.labels);
+}
+
+Status Cluster::Refresh(const Settings& settings, const User& user) {
+  RETURN_IF_ERROR(CheckAdministrator(state_, user));
+  const scheduler::Rules& old = state_.scheduler.policy().rules();
+  const scheduler::Rules& rules = settings.policy->rules();
+  const auto needs_restart = [](std::string_view what) {
+    return Error(Code::kInvalid, "{} can change only with a restart", what);
+  };
+  if (rules.name != old.name) return needs_restart("The scheduler");
+  if (settings.types != state_.settings.types) return needs_restart(keys::kResourceTypes.name);
+  if (rules.sizing.minimum != old.sizing.minimum) return needs_restart("The minimum allocation");
+  if (rules.sizing.counts_vcores != old.sizing.counts_vcores) {
+    return needs_restart("The resource calculator");
+  }
+  // An editor may be between removing the file and writing it.
+  if (rules.file.empty() && !old.file.empty()) {
+    return Error(Code::kInvalid, "{} has gone, and all queues would go with it", old.file.string());
+  }
+  RETURN_IF_ERROR(state_.scheduler.Reconfigure(settings.policy));
+  state_.access = settings.access;
+  if (state_.settings.labels_enabled) labels_.Declare(settings.labels);
+  return {};
+}
 
 void Cluster::Advance(Time now, Duration wall_clock_lead) {
   state_.wall_clock_lead = wall_clock_lead;
   state_.now = std::max(state_.now, now);
-  state_.gate.Advance(state_.now);
+  state_.scheduler.Advance(state_.now);
+  for (const std::string& path : state_.scheduler.queues().TakeRemoved()) {
+    if (state_.scheduler.queues().At(path) == nullptr) state_.outcomes.erase(path);
+  }
   nodes_.Expire();
   masters_.Expire();
   applications_.Expire();
+  life_cycle_.Preempt();
 }
 
 std::vector<Effect> Cluster::Settle() {
@@ -20,8 +54,8 @@ std::vector<Effect> Cluster::Settle() {
 }
 
 Time Cluster::next_deadline() const {
-  return std::min({state_.gate.next_deadline(), nodes_.next_deadline(), masters_.next_deadline(),
-                   applications_.next_deadline()});
+  return std::min({state_.scheduler.next_deadline(), nodes_.next_deadline(),
+                   masters_.next_deadline(), applications_.next_deadline()});
 }
 
 }  // namespace heddle::cluster

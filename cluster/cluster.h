@@ -20,7 +20,7 @@ namespace heddle::cluster {
 // and comes back no later than next_deadline().
 class Cluster {
  public:
-  Cluster(Settings settings, Time start_time) : state_(std::move(settings), start_time) {}
+  Cluster(Settings settings, Time start_time);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
 
@@ -33,10 +33,18 @@ class Cluster {
 
   Time next_deadline() const;
 
+  // Takes up the queues, the access lists and the labels of `settings`, or fails and changes
+  // nothing.
+  Status Refresh(const Settings& settings, const User& user);
+
   Applications& applications() { return applications_; }
   Masters& masters() { return masters_; }
   Nodes& nodes() { return nodes_; }
-  const Reports& reports() const { return reports_; }
+  Labels& labels() { return labels_; }
+
+  // They show all, or just what `viewer` may see. They must not outlive `viewer`.
+  Reports reports() const { return {state_, nullptr}; }
+  Reports reports(const User& viewer) const { return {state_, &viewer}; }
 
   // For checkers of invariants.
   const State& state() const { return state_; }
@@ -47,8 +55,8 @@ class Cluster {
   LifeCycle life_cycle_{state_, containers_};
   Applications applications_{state_, life_cycle_};
   Masters masters_{state_, containers_, life_cycle_};
-  Nodes nodes_{state_, containers_, life_cycle_};
-  Reports reports_{state_};
+  Labels labels_{state_};
+  Nodes nodes_{state_, containers_, life_cycle_, labels_};
 };
 
 }  // namespace heddle::cluster

@@ -13,6 +13,9 @@ class Containers {
   // Turns the scheduler's next grant into a container. Null if there is none to make.
   Container* GrantNext();
 
+  // Shrinks it at once, or asks for the room to grow. The AM hears when it has changed.
+  void SetSize(Container& container, const Resources& size);
+
   // Tells the node to start it.
   void Start(Container& container, Launch launch);
 
@@ -27,6 +30,7 @@ class Containers {
   void Remove(Container& container, ContainerExit exit);
 
  private:
+  void NoteResized(Container& container, const Resources& change, Resize::Kind kind);
   State& state_;
 };
 

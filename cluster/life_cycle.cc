@@ -34,13 +34,29 @@ void LifeCycle::StartAttempt(Application& application) {
 
 void LifeCycle::GrantAll() {
   while (Container* container = containers_.GrantNext()) {
-    if (!container->grant.is_master) continue;
+    if (!container->grant->is_master) continue;
     Application& application = *container->application;
     application.attempt().master = container->id;
     application.attempt().state = AttemptState::kLaunched;
     if (application.launch_time == Time()) application.launch_time = state_.wall_time();
     state_.silent_masters.Renew(application.id(), state_.now);
     containers_.Start(*container, application.submission.master_launch);
+  }
+  for (const ApplicationId& id : state_.scheduler.TakeWarned()) {
+    Application& application = state_.applications.at(id);
+    application.mailbox.warned = true;
+    state_.Notify(application);
+  }
+}
+
+void LifeCycle::Preempt() {
+  const std::string why = "Container preempted by scheduler";
+  while (const scheduler::Grant* victim = state_.scheduler.NextVictim()) {
+    Container& container = *state_.FindContainer(victim->id);
+    state_.effects.emplace_back(effect::Notice{
+        fmt::format("{} of {} is preempted", container.id, container.application->queue)});
+    containers_.Stop(container, why);
+    EndContainer(container, {ContainerExit::kPreempted, why});
   }
 }
 
@@ -106,7 +122,7 @@ void LifeCycle::Kill(Application& application, const std::string& why) {
 }
 
 void LifeCycle::EndContainer(Container& container, ContainerExit exit) {
-  if (!container.grant.is_master) return containers_.Remove(container, std::move(exit));
+  if (!container.grant->is_master) return containers_.Remove(container, std::move(exit));
   Application& application = *container.application;
   containers_.Remove(container, {});
   FailAttempt(application,
@@ -132,7 +148,7 @@ void LifeCycle::EndAttempt(Application& application, AttemptState end, bool keep
   for (auto next = application.containers.begin(); next != application.containers.end();) {
     Container& container = (next++)->second;
     const bool runs_task =
-        container.stage == Container::Stage::kStarted && !container.grant.is_master;
+        container.stage == Container::Stage::kStarted && !container.grant->is_master;
     if (keep_containers && runs_task) continue;
     containers_.Stop(container, why);
     container.stage = Container::Stage::kGranted;  // The next AM has never heard of it.
@@ -152,7 +168,7 @@ void LifeCycle::Conclude(Application& application, ApplicationState state, Final
   application.diagnostics = Truncate(diagnostics, kMaxDiagnosticsBytes);
   application.finish_time = state_.wall_time();
   state_.lifetimes.erase({application.deadline, application.id()});
-  ++state_.outcomes[application.queue->path][state];
+  ++state_.outcomes[application.queue][state];
   SetState(application, state);
 }
 

@@ -32,6 +32,9 @@ class LifeCycle {
   // Tells its node to stop it, then does the same.
   void AbortContainer(Container& container, const std::string& why);
 
+  // Ends the containers whose warnings have run out.
+  void Preempt();
+
   // Makes every grant that can be made, and launches the AMs among them.
   void GrantAll();
 

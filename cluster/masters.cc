@@ -57,10 +57,10 @@ Result<Registration> Masters::Register(const AttemptId& id, const MasterEndpoint
   mailbox.nodes_with_token.clear();
   mailbox.node_changes_seen = state_.last_node_change;
 
-  Registration reply{state_.scheduler.LargestContainer(), application->queue->path,
-                     submission.access};
+  Registration reply{LargestContainer(state_, *application->claim->queue), application->queue,
+                     submission.access, state_.scheduler.sizing().counts_vcores};
   for (const auto& [container_id, container] : application->containers) {
-    if (container.grant.is_master || container.stage == Container::Stage::kGranted) continue;
+    if (container.grant->is_master || container.stage == Container::Stage::kGranted) continue;
     reply.inherited.push_back(HandOver(container));
   }
   return reply;
@@ -84,16 +84,19 @@ Result<std::shared_ptr<const Allocation>> Masters::Allocate(const AttemptId& id,
   Allocation reply;
   if (!HasEnded(application->state)) {
     Apply(*application, request);
+    std::vector<RefusedResize> refused = ApplyResizes(*application, request.resizes);
     life_cycle_.GrantAll();
     reply = Collect(*application);
+    reply.refused_resizes = std::move(refused);
   }
   reply.response_id = mailbox.response_id = NextResponseId(mailbox.response_id);
   mailbox.last_reply = std::make_shared<const Allocation>(std::move(reply));
   return mailbox.last_reply;
 }
 
-Status Masters::Check(const Application& application, AllocateRequest& request) const {
-  RETURN_IF_ERROR(NormalizeAsks(state_, request.asks));
+Status Masters::Check(const Application& application, AllocateRequest& request) {
+  RETURN_IF_ERROR(
+      NormalizeAsks(state_, *application.claim->queue, application.submission.label, request.asks));
   const auto adds_row = [](const Ask& ask) { return ask.count > 0; };
   if (application.claim->asks.row_count() + std::ranges::count_if(request.asks, adds_row) >
       kMaxRows) {
@@ -124,12 +127,47 @@ void Masters::Apply(Application& application, const AllocateRequest& request) {
 
   for (const ContainerId& id : request.releases) {
     Container* container = state_.FindContainer(id);
-    if (container == nullptr || container->grant.is_master) continue;
+    if (container == nullptr || container->grant->is_master) continue;
     life_cycle_.AbortContainer(*container, "Container released by application");
   }
-  scheduler::Scheduler::Blacklist(*application.claim, request.blacklist_additions,
-                                  request.blacklist_removals);
+  state_.scheduler.Blacklist(*application.claim, request.blacklist_additions,
+                             request.blacklist_removals);
   state_.scheduler.AskForTasks(*application.claim, request.asks);
+}
+
+std::vector<RefusedResize> Masters::ApplyResizes(Application& application,
+                                                 std::span<const Resize> resizes) {
+  std::vector<RefusedResize> refused;
+  std::set<ContainerId> seen;
+  for (const Resize& resize : resizes) {
+    const auto found = application.containers.find(resize.id);
+    if (found == application.containers.end() ||
+        found->second.stage == Container::Stage::kGranted) {
+      refused.push_back({resize, "INVALID_CONTAINER_ID"});
+      continue;
+    }
+    Container& container = found->second;
+    const Resources largest = LargestContainer(state_, *application.claim->queue);
+    const Resources size = state_.scheduler.sizing().Round(resize.size, largest);
+    const Resources& now = container.grant->size();
+    const bool goes_that_way =
+        resize.kind == Resize::Kind::kIncrease ? now.FitsIn(size) : size.FitsIn(now);
+    const auto refuse = [&](const char* why) {
+      refused.push_back({resize, why, container.version});
+    };
+    if (resize.version != container.version) {
+      refuse("INCORRECT_CONTAINER_VERSION_ERROR");
+    } else if (resize.kind > Resize::Kind::kDecrease) {
+      refuse("Heddle has no opportunistic containers");
+    } else if (!resize.size.FitsIn(largest) || !goes_that_way) {
+      refuse("RESOURCE_OUTSIDE_ALLOWED_RANGE");
+    } else if (!seen.insert(resize.id).second) {
+      refuse("UPDATE_OUTSTANDING_ERROR");
+    } else {
+      containers_.SetSize(container, size);
+    }
+  }
+  return refused;
 }
 
 Allocation Masters::Collect(Application& application) {
@@ -137,7 +175,7 @@ Allocation Masters::Collect(Application& application) {
   Allocation reply{.ended = std::exchange(mailbox.ended, {}),
                    .headroom = state_.scheduler.Headroom(*application.claim),
                    .node_count = state_.scheduler.nodes().size(),
-                   .priority = application.submission.priority};
+                   .priority = application.priority};
   reply.granted.reserve(mailbox.granted.size());
   for (const ContainerId& id : std::exchange(mailbox.granted, {})) {
     const auto container = application.containers.find(id);
@@ -145,6 +183,17 @@ Allocation Masters::Collect(Application& application) {
     container->second.stage = Container::Stage::kAcquired;
     state_.unstarted_containers.Renew(id, state_.now);
     reply.granted.push_back(HandOver(container->second));
+  }
+  for (const auto& [id, kind] : std::exchange(mailbox.resized, {})) {
+    const auto container = application.containers.find(id);
+    if (container == application.containers.end()) continue;
+    reply.resized.push_back({HandOver(container->second), kind});
+  }
+  mailbox.warned = false;
+  if (application.claim->doomed > 0) {
+    for (const auto& [id, container] : application.containers) {
+      if (container.grant->doomed_for != nullptr) reply.doomed.push_back(id);
+    }
   }
   for (auto change = state_.node_changes.upper_bound(mailbox.node_changes_seen);
        change != state_.node_changes.end(); ++change) {
@@ -168,8 +217,8 @@ bool Masters::AwaitNews(const AttemptId& id, int32_t response_id) {
   const Result<Application*> application = HearRegistered(id);
   if (!application.ok() || HasEnded((*application)->state)) return false;
   Mailbox& mailbox = (*application)->mailbox;
-  mailbox.awaits_news =
-      response_id == mailbox.response_id && mailbox.granted.empty() && mailbox.ended.empty();
+  mailbox.awaits_news = response_id == mailbox.response_id && mailbox.granted.empty() &&
+                        mailbox.ended.empty() && mailbox.resized.empty() && !mailbox.warned;
   return mailbox.awaits_news;
 }
 

@@ -15,6 +15,7 @@ struct Registration {
   Resources largest_container;
   std::string queue;
   AccessLists access;
+  bool counts_vcores = true;
   std::vector<GrantedContainer> inherited;  // From earlier attempts.
 };
 
@@ -22,6 +23,7 @@ struct AllocateRequest {
   int32_t response_id = 0;
   std::vector<Ask> asks;
   std::vector<ContainerId> releases;
+  std::vector<Resize> resizes;
   std::vector<std::string> blacklist_additions;
   std::vector<std::string> blacklist_removals;
   float progress = 0;
@@ -32,6 +34,9 @@ struct Allocation {
   int32_t response_id = 0;
   std::vector<GrantedContainer> granted;
   std::vector<EndedContainer> ended;
+  std::vector<ResizedContainer> resized;
+  std::vector<RefusedResize> refused_resizes;
+  std::vector<ContainerId> doomed;  // They are about to be preempted. Each reply names them all.
   std::vector<NodeReport> changed_nodes;
   Resources headroom;
   int node_count = 0;
@@ -76,8 +81,10 @@ class Masters {
   // The application, if `id` is its live attempt. This counts as a sign of life.
   Result<Application*> Hear(const AttemptId& id);
   Result<Application*> HearRegistered(const AttemptId& id);
-  Status Check(const Application& application, AllocateRequest& request) const;
+  Status Check(const Application& application, AllocateRequest& request);
   void Apply(Application& application, const AllocateRequest& request);
+  std::vector<RefusedResize> ApplyResizes(Application& application,
+                                          std::span<const Resize> resizes);
   Allocation Collect(Application& application);
   GrantedContainer HandOver(const Container& container);
 

@@ -11,26 +11,29 @@ Node* Nodes::FindRunning(const NodeId& id) {
 
 Status Nodes::Join(const NodeInventory& inventory) {
   const Settings& settings = state_.settings;
-  if (!settings.sizing.minimum.FitsIn(inventory.capacity)) {
+  const Resources& minimum = state_.scheduler.sizing().minimum;
+  if (!minimum.FitsIn(inventory.capacity)) {
     return Error(Code::kInvalid,
                  "The node has {}, which is less than the scheduler's minimum allocation of {}",
-                 settings.types.Describe(inventory.capacity),
-                 settings.types.Describe(settings.sizing.minimum));
+                 settings.types.Describe(inventory.capacity), settings.types.Describe(minimum));
   }
+  RETURN_IF_ERROR(labels_.Adopt(inventory.label));
   Node& node = state_.nodes[inventory.id];
-  if (node.room != nullptr &&
-      (node.capacity != inventory.capacity || node.rack != inventory.rack)) {
+  // A node keeps its rack while it runs: a script that fails once must not cost its containers.
+  if (node.room != nullptr && node.capacity != inventory.capacity) {
     Remove(node, NodeState::kShutdown, "Container released on a node that changed its size");
   }
   node.http_address = inventory.http_address;
+  node.own_label = inventory.label;
   if (node.room == nullptr) {
     node.id = inventory.id;
     node.rack = inventory.rack;
     node.capacity = inventory.capacity;
-    node.room = &state_.scheduler.AddNode(node.id, node.rack, node.capacity);
+    node.room = &state_.scheduler.AddNode(node.id, node.rack, node.capacity, labels_.PoolOf(node));
     state_.gone_nodes.Erase(node.id);
     NoteChange(node, NodeState::kRunning);
   }
+  labels_.Apply(node);
   state_.scheduler.SetOpen(*node.room, true);
   Heartbeat(node.id);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cluster/containers.h"
+#include "cluster/labels.h"
 #include "cluster/life_cycle.h"
 #include "cluster/state.h"
 
@@ -21,6 +22,7 @@ struct NodeInventory {
   NodeId id;
   std::string http_address;
   std::string rack = "/default-rack";
+  std::string label;
   Resources capacity;
   std::vector<ContainerNews> containers;
   std::vector<ApplicationId> applications;
@@ -29,8 +31,8 @@ struct NodeInventory {
 // What nodes tell the cluster. Word from a node that has not joined, or has been lost, is ignored.
 class Nodes {
  public:
-  Nodes(State& state, Containers& containers, LifeCycle& life_cycle)
-      : state_(state), containers_(containers), life_cycle_(life_cycle) {}
+  Nodes(State& state, Containers& containers, LifeCycle& life_cycle, Labels& labels)
+      : state_(state), containers_(containers), life_cycle_(life_cycle), labels_(labels) {}
 
   // The node is new or back. Whatever was missed while it was away is settled, both ways.
   Status Join(const NodeInventory& inventory);
@@ -57,6 +59,7 @@ class Nodes {
   State& state_;
   Containers& containers_;
   LifeCycle& life_cycle_;
+  Labels& labels_;
 };
 
 }  // namespace heddle::cluster

@@ -14,11 +14,13 @@
 #include "common/resources.h"
 #include "common/time.h"
 #include "scheduler/ask_table.h"
+#include "scheduler/queues/access_list.h"
 
 namespace heddle::cluster {
 
 using scheduler::Ask;
 using scheduler::AskKey;
+using scheduler::User;
 
 //   kAccepted <-> kRunning -> kFinished     The AM registers; then it gives its verdict.
 //   either -> kFailed, kKilled
@@ -54,15 +56,16 @@ struct AccessLists {
 
 struct Submission {
   ApplicationId id;
-  std::string user;
+  User user;
   std::string name;
   std::string type;
   std::string queue;
   std::set<std::string> tags;
   AccessLists access;
-  int priority = 0;
-  int max_attempts = 0;                    // Not above zero: the cluster's default.
-  bool keep_containers = false;            // Across attempts.
+  std::string label;             // For its asks that name none. Empty: the queue's default.
+  std::optional<int> priority;   // Unset: the queue's default.
+  int max_attempts = 0;          // Not above zero: the cluster's default.
+  bool keep_containers = false;  // Across attempts.
   std::optional<Duration> failure_window;  // Older failures do not count against max_attempts.
   std::optional<Duration> lifetime;
 
@@ -98,11 +101,38 @@ struct ContainerInfo {
   AskKey key;
   bool is_master = false;
   Time created;
+  std::string label;    // Its node's.
+  int32_t version = 0;  // How often it has been resized.
 };
 
 struct GrantedContainer : ContainerInfo {
   Time start_by;
   bool needs_node_token = false;  // The AM has no current token for this node.
+};
+
+// An AM's wish to change a container.
+struct Resize {
+  enum class Kind { kIncrease, kDecrease, kPromote, kDemote };  // Numbered as on the wire.
+
+  ContainerId id;
+  int32_t version = 0;
+  Kind kind = Kind::kIncrease;
+  Resources size;
+};
+
+struct RefusedResize {
+  Resize request;
+  std::string reason;    // Clients match Hadoop's words.
+  int32_t version = -1;  // That the container has.
+};
+
+struct ResizedContainer : GrantedContainer {
+  Resize::Kind kind = Resize::Kind::kIncrease;
+};
+
+struct Label {
+  std::string name;
+  bool exclusive = true;  // Otherwise tasks with no label may borrow its nodes.
 };
 
 struct EndedContainer {
@@ -119,6 +149,7 @@ struct NodeReport {
   Resources used;
   int containers = 0;
   Time last_heard;
+  std::string label;
 };
 
 // What the core needs done. Each is for the driver to carry out, in order.
@@ -157,10 +188,15 @@ struct NodeLost {
   NodeId node;
 };
 
+// For the operator's log.
+struct Notice {
+  std::string text;
+};
+
 }  // namespace effect
 
 using Effect =
     std::variant<effect::StartContainer, effect::StopContainer, effect::FinishApplication,
-                 effect::ApplicationChanged, effect::WakeMaster, effect::NodeLost>;
+                 effect::ApplicationChanged, effect::WakeMaster, effect::NodeLost, effect::Notice>;
 
 }  // namespace heddle::cluster

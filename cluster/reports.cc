@@ -2,32 +2,33 @@
 
 #include <algorithm>
 
+#include "cluster/access.h"
+#include "cluster/queue_reports.h"
 #include "cluster/state.h"
 #include "common/text.h"
 
 namespace heddle::cluster {
 namespace {
 
-using scheduler::Queue;
+double PartOf(const Resources& part, const Resources& whole) {
+  if (whole.memory_mb() == 0) return 0;
+  return static_cast<double>(part.memory_mb()) / static_cast<double>(whole.memory_mb());
+}
 
-double Fraction(double part, double whole) { return whole > 0 ? part / whole : 0; }
-
-double MemoryOf(const Resources& amounts) { return static_cast<double>(amounts.memory_mb()); }
-
-Resources Scale(const Resources& amounts, double factor) {
-  Resources scaled;
-  for (int type = 0; type < Resources::kMaxTypes; ++type) {
-    scaled[type] = Resources::Clamp(static_cast<double>(amounts[type]) * factor);
+void AddUsage(const State& state, const scheduler::App& claim, ApplicationReport& report) {
+  for (const auto& seat : claim.seats) {
+    report.containers += seat->containers;
+    report.used += seat->used();
+    report.reservations += seat->holds;
+    report.reserved += seat->held;
+    if (seat->containers == 0) continue;
+    report.cluster_fraction += PartOf(seat->used(), seat->pool->capacity);
+    report.queue_fraction +=
+        PartOf(seat->used(), state.scheduler.policy().Entitlement(seat->leaf()));
   }
-  return scaled;
 }
 
-double Entitlement(const State& state, const Queue& queue) {
-  if (queue.parent == nullptr) return 1;
-  return state.settings.policy->Entitlement(queue) * Entitlement(state, *queue.parent);
-}
-
-bool Matches(const ApplicationFilter& filter, const Application& application) {
+bool Matches(const ApplicationFilter& filter, const Application& application, bool short_names) {
   const Submission& submission = application.submission;
   const auto passes = [](const auto& set, const auto& value) {
     return set.empty() || set.contains(value);
@@ -36,9 +37,10 @@ bool Matches(const ApplicationFilter& filter, const Application& application) {
     return range_ms.first <= EpochMs(time) && EpochMs(time) <= range_ms.second;
   };
   const auto is_wanted_tag = [&](const std::string& tag) { return filter.tags.contains(tag); };
-  const std::string& path = application.queue->path;
-  return passes(filter.states, application.state) && passes(filter.users, submission.user) &&
-         (passes(filter.queues, path) || filter.queues.contains(path.substr(path.find('.') + 1))) &&
+  const std::string& path = application.queue;
+  return passes(filter.states, application.state) && passes(filter.users, submission.user.name) &&
+         (passes(filter.queues, path) || filter.queues.contains(path.substr(path.find('.') + 1)) ||
+          (short_names && filter.queues.contains(path.substr(path.rfind('.') + 1)))) &&
          passes(filter.types, ToLower(submission.type)) &&
          (filter.tags.empty() || std::ranges::any_of(submission.tags, is_wanted_tag)) &&
          (!filter.name || filter.name == submission.name) &&
@@ -46,87 +48,57 @@ bool Matches(const ApplicationFilter& filter, const Application& application) {
          within(filter.finished_ms, application.finish_time);
 }
 
-// Of each leaf queue, by its path.
-using Loads = std::map<std::string, QueueReport::Load>;
-
-Loads MeasureLoads(const State& state) {
-  Loads loads;
-  for (const auto& [path, outcomes] : state.outcomes) loads[path].applications = outcomes;
-  for (const auto& [id, application] : state.applications) {
-    if (HasEnded(application.state)) continue;
-    QueueReport::Load& load = loads[application.queue->path];
-    ++load.applications[application.state];
-    for (const auto& [key, group] : application.claim->asks.wanted()) {
-      load += {.pending = Scale(group.size, group.total.count),
-               .pending_containers = group.total.count};
-    }
-  }
-  return loads;
-}
-
-QueueReport DescribeQueue(const State& state, const Queue& queue, Loads& loads) {
-  const scheduler::NodeIndex& nodes = state.scheduler.nodes();
-  QueueReport report{.name = queue.name,
-                     .path = queue.path,
-                     .weight = queue.weight,
-                     .entitlement = Entitlement(state, queue),
-                     .maximum = Min(queue.maximum, nodes.capacity()),
-                     .used = queue.used,
-                     .available = Min(queue.Room(), nodes.Offered({})),
-                     .containers = queue.containers,
-                     .load = loads[queue.path]};
-  report.share = Min(Scale(nodes.capacity(), report.entitlement), report.maximum);
-  report.maximum_fraction = Fraction(MemoryOf(report.maximum), MemoryOf(nodes.capacity()));
-  for (const auto& [name, child] : queue.children) {
-    report.children.push_back(DescribeQueue(state, *child, loads));
-    report.load += report.children.back().load;
-  }
-  return report;
-}
-
 }  // namespace
 
-QueueReport::Load& QueueReport::Load::operator+=(const Load& other) {
-  for (const auto& [state, count] : other.applications) applications[state] += count;
-  pending = Min(pending + other.pending, Resources::Unlimited());
-  pending_containers += other.pending_containers;
-  return *this;
+Status Reports::CheckView(const ApplicationId& id) const {
+  ASSIGN_OR_RETURN(const Application* application, state_.FindApplication(id));
+  return viewer_ == nullptr ? Status() : CheckRight(state_, *application, *viewer_, Right::kView);
+}
+
+Status Reports::CheckAdministrator() const {
+  return viewer_ == nullptr ? Status() : cluster::CheckAdministrator(state_, *viewer_);
+}
+
+Status Reports::CheckLogs(const ApplicationId& id) const {
+  if (!state_.access.enabled || viewer_ == nullptr) return {};
+  return state_.applications.contains(id) ? CheckView(id) : CheckAdministrator();
 }
 
 ApplicationReport Reports::Describe(const Application& application) const {
   const Submission& submission = application.submission;
   ApplicationReport report{.id = application.id(),
-                           .user = submission.user,
+                           .user = submission.user.name,
                            .name = submission.name,
                            .type = submission.type,
-                           .queue = application.queue->path,
+                           .queue = application.queue,
                            .tags = submission.tags,
-                           .priority = submission.priority,
+                           .priority = application.priority,
                            .unmanaged = submission.unmanaged,
                            .state = application.state,
                            .final_status = application.final_status,
-                           .diagnostics = application.diagnostics,
+                           .label = submission.label,
                            .submit_time = application.submit_time,
                            .launch_time = application.launch_time,
-                           .finish_time = application.finish_time,
-                           .attempt = AttemptReport(application.attempt()),
-                           .used_seconds = application.usage.Total(state_.now)};
+                           .finish_time = application.finish_time};
+  if (state_.access.enabled && !CheckView(application.id()).ok()) {
+    report.diagnostics.assign("N/A");
+    report.attempt.id = {application.id(), -1};
+    return report;
+  }
+  report.diagnostics = application.diagnostics;
+  report.attempt = AttemptReport(application.attempt());
+  report.used_seconds = application.usage.Total(state_.now);
+  if (!submission.unmanaged) {
+    report.master_label = state_.scheduler.nodes().pools()[submission.master_asks[0].pool].label;
+  }
   if (submission.lifetime) {
     report.deadline = application.submit_time + *submission.lifetime;
     if (!HasEnded(application.state)) report.time_left = application.deadline - state_.now;
   }
   if (const scheduler::App* claim = application.claim) {
-    report.containers = claim->containers;
-    report.used = claim->used;
-    report.cluster_fraction =
-        Fraction(MemoryOf(claim->used), MemoryOf(state_.scheduler.nodes().capacity()));
-    if (claim->containers > 0) {
-      report.queue_fraction =
-          Fraction(report.cluster_fraction, Entitlement(state_, *claim->parent));
-    }
-    if (const auto reason = state_.scheduler.Why(*claim)) {
-      report.diagnostics = reason->Describe(state_.settings.types);
-    }
+    AddUsage(state_, *claim, report);
+    report.reason = state_.scheduler.Why(*claim);
+    if (report.reason) report.diagnostics = report.reason->Describe(state_.settings.types);
   }
   return report;
 }
@@ -139,9 +111,11 @@ Result<ApplicationReport> Reports::OfApplication(const ApplicationId& id) const 
 ApplicationPage Reports::OfApplications(const ApplicationFilter& filter,
                                         const ApplicationId& first) const {
   ApplicationPage page;
+  const bool short_names = state_.scheduler.policy().rules().short_names;
   auto next = state_.applications.lower_bound(first);
   for (int seen = 0; seen < kPageSize && next != state_.applications.end(); ++seen, ++next) {
-    if (Matches(filter, next->second)) page.reports.push_back(Describe(next->second));
+    if (filter.only_viewable && !CheckView(next->first).ok()) continue;
+    if (Matches(filter, next->second, short_names)) page.reports.push_back(Describe(next->second));
   }
   if (next != state_.applications.end()) page.next = next->first;
   return page;
@@ -149,21 +123,23 @@ ApplicationPage Reports::OfApplications(const ApplicationFilter& filter,
 
 Result<std::set<NodeId>> Reports::NodesUsedBy(const ApplicationId& id) const {
   ASSIGN_OR_RETURN(const Application* application, state_.FindApplication(id));
-  return application->nodes_used;
+  return CheckView(id).ok() ? application->nodes_used : std::set<NodeId>();
 }
 
 Result<AttemptReport> Reports::OfAttempt(const AttemptId& id) const {
+  RETURN_IF_ERROR(CheckView(id.application));
   ASSIGN_OR_RETURN(const Attempt* attempt, state_.FindAttempt(id));
   return AttemptReport(*attempt);
 }
 
 Result<std::vector<AttemptReport>> Reports::OfAttempts(const ApplicationId& id) const {
+  RETURN_IF_ERROR(CheckView(id));
   ASSIGN_OR_RETURN(const Application* application, state_.FindApplication(id));
   return std::vector<AttemptReport>(application->attempts.begin(), application->attempts.end());
 }
 
 Result<ContainerInfo> Reports::OfContainer(const ContainerId& id) const {
-  RETURN_IF_ERROR(state_.FindAttempt(id.attempt).status());
+  RETURN_IF_ERROR(OfAttempt(id.attempt).status());
   const auto& containers = state_.applications.at(id.application()).containers;
   const auto container = containers.find(id);
   if (container != containers.end()) return container->second.Info();
@@ -171,7 +147,7 @@ Result<ContainerInfo> Reports::OfContainer(const ContainerId& id) const {
 }
 
 Result<std::vector<ContainerInfo>> Reports::OfContainers(const AttemptId& id) const {
-  RETURN_IF_ERROR(state_.FindAttempt(id).status());
+  RETURN_IF_ERROR(OfAttempt(id).status());
   const Application& application = state_.applications.at(id.application);
   std::vector<ContainerInfo> reports;
   if (application.attempt().id != id) return reports;
@@ -192,11 +168,27 @@ std::map<NodeState, int> Reports::CountNodes() const {
   return counts;
 }
 
-std::optional<QueueReport> Reports::OfQueue(const std::string& path) const {
-  const Queue* queue = state_.scheduler.queues().Find(path);
+std::optional<QueueReport> Reports::OfQueue(const std::string& name) const {
+  const scheduler::Queue* queue = state_.scheduler.queues().Find(name);
   if (queue == nullptr) return std::nullopt;
-  Loads loads = MeasureLoads(state_);
-  return DescribeQueue(state_, *queue, loads);
+  return DescribeQueue(state_, *queue, viewer_);
+}
+
+std::vector<Label> Reports::OfLabels() const {
+  std::vector<Label> labels;
+  for (const auto& [name, pool] : state_.labels) {
+    labels.push_back({name, state_.scheduler.nodes().pools()[pool].exclusive});
+  }
+  return labels;
+}
+
+std::map<NodeId, std::string> Reports::OfNodeLabels() const {
+  std::map<NodeId, std::string> labels = state_.assigned_labels;
+  for (const auto& [id, node] : state_.nodes) {
+    if (node.room != nullptr) labels[id] = node.room->pool->label;
+  }
+  std::erase_if(labels, [](const auto& entry) { return entry.second.empty(); });
+  return labels;
 }
 
 Resources Reports::LargestContainer() const { return state_.scheduler.LargestContainer(); }

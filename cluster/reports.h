@@ -9,6 +9,7 @@
 
 #include "cluster/records.h"
 #include "common/status.h"
+#include "scheduler/wait_reason.h"
 
 namespace heddle::cluster {
 
@@ -27,7 +28,10 @@ struct ApplicationReport {
   bool unmanaged = false;
   ApplicationState state = ApplicationState::kAccepted;
   FinalStatus final_status = FinalStatus::kUndefined;
-  std::string diagnostics;  // Why it waits for its AM, or why it ended.
+  std::string label;
+  std::string master_label;
+  std::string diagnostics;  // Why it waits, or why it ended.
+  std::optional<scheduler::WaitReason> reason;
   Time submit_time;
   Time launch_time;
   Time finish_time;
@@ -36,6 +40,8 @@ struct ApplicationReport {
   AttemptReport attempt;  // The latest.
   int64_t containers = 0;
   Resources used;
+  int64_t reservations = 0;
+  Resources reserved;
   Resources used_seconds;
   double queue_fraction = 0;  // Its memory, as a part of its queue's entitlement.
   double cluster_fraction = 0;
@@ -49,6 +55,7 @@ struct ApplicationFilter {
   std::set<std::string> types;  // In lower case.
   std::set<std::string> tags;   // Any one will do.
   std::optional<std::string> name;
+  bool only_viewable = false;
   std::pair<int64_t, int64_t> submitted_ms{0, std::numeric_limits<int64_t>::max()};
   std::pair<int64_t, int64_t> finished_ms{0, std::numeric_limits<int64_t>::max()};
 };
@@ -69,31 +76,53 @@ struct QueueReport {
     int64_t pending_containers = 0;
   };
 
+  enum class State { kStopped, kRunning, kDraining };
+
   std::string name;
   std::string path;
-  double weight = 0;
-  double entitlement = 0;  // As a part of the cluster.
-  Resources share;         // The same, as an amount.
-  Resources maximum;       // No more than the cluster has.
-  double maximum_fraction = 0;
+  State state = State::kRunning;
+  std::optional<double> weight;
+  int max_running = 0;
+  bool may_be_preempted = false;
+  bool preempts_within = false;
+  std::set<std::string> labels;  // "*" is all.
+  std::string default_label;
+  bool may_submit = false;  // These two are the viewer's rights.
+  bool may_administer = false;
+
+  // On the nodes with no label.
+  Resources whole;
+  Resources guarantee;
+  Resources entitlement;      // When all queues are busy.
+  Resources current_share;    // Among those that are busy now.
+  Resources maximum;          // No more than there is.
+  double part_of_parent = 0;  // Its guarantee.
+  double maximum_part = 0;    // Of its parent's maximum.
   Resources used;
+  Resources reserved;
   Resources available;
   int64_t containers = 0;
   Load load;
   std::vector<QueueReport> children;
 };
 
-// Answers questions. It changes nothing.
+// Answers questions. It changes nothing. Of an application that the viewer may not see, it gives
+// only who runs it, where, and in what state.
 class Reports {
  public:
   static constexpr int kPageSize = 512;
 
-  explicit Reports(const State& state) : state_(state) {}
+  // A null `viewer` sees all.
+  Reports(const State& state, const User* viewer) : state_(state), viewer_(viewer) {}
 
   Result<ApplicationReport> OfApplication(const ApplicationId& id) const;
   // Looks at one page of applications, by id, starting at `first`.
   ApplicationPage OfApplications(const ApplicationFilter& filter, const ApplicationId& first) const;
   Result<std::set<NodeId>> NodesUsedBy(const ApplicationId& id) const;
+  Status CheckAdministrator() const;
+  // Fails unless the viewer may see it. The logs of one that has been forgotten are for
+  // administrators.
+  Status CheckLogs(const ApplicationId& id) const;
 
   Result<AttemptReport> OfAttempt(const AttemptId& id) const;
   Result<std::vector<AttemptReport>> OfAttempts(const ApplicationId& id) const;
@@ -106,14 +135,20 @@ class Reports {
   std::map<NodeState, int> CountNodes() const;
 
   // With all that are beneath it.
-  std::optional<QueueReport> OfQueue(const std::string& path) const;
+  std::optional<QueueReport> OfQueue(const std::string& name) const;
+
+  std::vector<Label> OfLabels() const;
+  // Also of hosts that have been given one, with port 0.
+  std::map<NodeId, std::string> OfNodeLabels() const;
 
   Resources LargestContainer() const;
 
  private:
   ApplicationReport Describe(const Application& application) const;
+  Status CheckView(const ApplicationId& id) const;
 
   const State& state_;
+  const User* viewer_;
 };
 
 }  // namespace heddle::cluster

@@ -1,12 +1,59 @@
 #include "cluster/settings.h"
 
-#include "common/keys.h"
+#include "cluster/labels.h"
+#include "common/account.h"
+#include "common/text.h"
+#include "scheduler/keys.h"
 
 namespace heddle::cluster {
+namespace {
+
+AccessSettings ReadAccess(SettingsReader& reader) {
+  const std::string text = reader.FindUntrimmed(keys::kAdministrators.name).value_or("");
+  if (const auto doubt = scheduler::AccessList::Doubt(text)) {
+    reader.Warn(keys::kAdministrators.name, *doubt);
+  }
+  return {reader.Get(keys::kAclsEnabled), scheduler::AccessList(text), Account::Self().name};
+}
+
+scheduler::NodeChoice ReadNodeChoice(SettingsReader& reader) {
+  const std::string name = ToLower(reader.Get(keys::kNodeChoice));
+  if (name == "pack") return scheduler::NodeChoice::kPack;
+  if (name != "spread") reader.Reject(keys::kNodeChoice.name, "it must be spread or pack");
+  return scheduler::NodeChoice::kSpread;
+}
+
+std::vector<Label> ReadLabels(SettingsReader& reader) {
+  std::vector<Label> labels;
+  for (const std::string& text : reader.Get(keys::kLabels)) {
+    const size_t bracket = std::min(text.find('('), text.size());
+    const std::string option = ToLower(text.substr(bracket));
+    labels.push_back({std::string(Trim(text.substr(0, bracket))), option != "(exclusive=false)"});
+    Status status = Labels::CheckName(labels.back().name);
+    if (!option.empty() && option != "(exclusive=true)" && labels.back().exclusive) {
+      status = Error(Code::kInvalid, "'{}' is not like gpu or gpu(exclusive=false)", text);
+    }
+    if (!status.ok()) reader.Reject(keys::kLabels.name, status.message());
+  }
+  if (labels.size() > Labels::kMaxLabels) {
+    reader.Reject(keys::kLabels.name, fmt::format("there may be {} labels", Labels::kMaxLabels));
+  }
+  if (!labels.empty() && !reader.Get(keys::kLabelsEnabled)) {
+    reader.Reject(keys::kLabels.name, fmt::format("it needs {}=true", keys::kLabelsEnabled.name));
+  }
+  return labels;
+}
+
+}  // namespace
 
 Settings Settings::Read(SettingsReader& reader) {
   Settings settings{
       .types = ResourceTypes::Read(reader),
+      .access = ReadAccess(reader),
+      .node_choice = ReadNodeChoice(reader),
+      .labels_enabled = reader.Get(keys::kLabelsEnabled),
+      .labels = ReadLabels(reader),
+      .master_label = reader.Get(keys::kMasterLabel),
       .max_priority = reader.Get(keys::kMaxPriority),
       .default_max_attempts = reader.Get(keys::kMaxAttempts),
       .global_max_attempts = reader.Get(keys::kGlobalMaxAttempts),
@@ -17,7 +64,6 @@ Settings Settings::Read(SettingsReader& reader) {
       .grant_expiry = reader.Get(keys::kGrantExpiry),
   };
   settings.policy = scheduler::ReadPolicy(reader, settings.types);
-  settings.sizing = scheduler::Sizing::Read(reader, settings.types, *settings.policy);
   return settings;
 }
 

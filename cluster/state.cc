@@ -10,31 +10,33 @@ NodeReport Node::Report() const {
           capacity,
           room == nullptr ? Resources() : room->used,
           static_cast<int>(containers.size()),
-          last_heard};
+          last_heard,
+          room == nullptr ? "" : room->pool->label};
 }
 
 ContainerInfo Container::Info() const {
   return {.id = id,
           .node = node->id,
           .node_http_address = node->http_address,
-          .user = application->submission.user,
-          .size = grant.ask.size,
-          .key = grant.ask.key,
-          .is_master = grant.is_master,
-          .created = created};
+          .user = application->submission.user.name,
+          .size = grant->size(),
+          .key = grant->ask.key,
+          .is_master = grant->is_master,
+          .created = created,
+          .label = grant->node->pool->label,
+          .version = version};
 }
 
 State::State(Settings settings, Time start_time)
     : settings(std::move(settings)),
       start_time(start_time),
       now(start_time),
-      gate(this->settings.sizing.minimum),
-      scheduler(*this->settings.policy, this->settings.sizing, gate),
+      access(this->settings.access),
+      gate(this->settings.policy->rules().sizing.minimum),
+      scheduler(this->settings.policy, this->settings.node_choice, gate, now),
       silent_masters(this->settings.master_expiry),
       unstarted_containers(this->settings.grant_expiry),
-      silent_nodes(this->settings.node_expiry) {
-  gate.Advance(now);
-}
+      silent_nodes(this->settings.node_expiry) {}
 
 Result<const Application*> State::FindApplication(const ApplicationId& id) const {
   const auto found = applications.find(id);

@@ -31,6 +31,7 @@ struct Node {
   NodeId id;
   std::string http_address;
   std::string rack;
+  std::string own_label;  // The one that it reports.
   Resources capacity;
   NodeState state = NodeState::kRunning;
   Time last_heard;
@@ -51,9 +52,10 @@ struct Container {
   ContainerId id;
   Application* application = nullptr;
   Node* node = nullptr;
-  scheduler::Grant grant;
+  scheduler::Grant* grant = nullptr;
   Stage stage = Stage::kGranted;
   Time created;
+  int32_t version = 0;
 };
 
 // What the AM of an attempt has been told, and what it has yet to hear.
@@ -62,6 +64,8 @@ struct Mailbox {
   std::shared_ptr<const Allocation> last_reply;
   std::vector<ContainerId> granted;
   std::vector<EndedContainer> ended;
+  std::map<ContainerId, Resize::Kind> resized;
+  bool warned = false;  // Of a preemption.
   int64_t node_changes_seen = 0;
   absl::flat_hash_set<NodeId> nodes_with_token;
   int64_t node_token_generation = 0;
@@ -79,7 +83,8 @@ struct Application {
   const Attempt& attempt() const { return attempts.back(); }
 
   Submission submission;
-  const scheduler::Queue* queue = nullptr;
+  std::string queue;  // Its full path.
+  int priority = 0;
   scheduler::App* claim = nullptr;  // Null once its last attempt has ended.
   ApplicationState state = ApplicationState::kAccepted;
   FinalStatus final_status = FinalStatus::kUndefined;
@@ -121,6 +126,7 @@ struct State {
   Time now;  // For deadlines.
   Duration wall_clock_lead{};
 
+  AccessSettings access;
   admission::TaskRoomGate gate;
   scheduler::Scheduler scheduler;
 
@@ -133,6 +139,10 @@ struct State {
   std::map<int64_t, const Node*> node_changes;  // Each node's latest change, in order.
   int64_t last_node_change = 0;
   int64_t node_token_generation = 0;
+
+  std::map<std::string, int> labels;              // The index of each one's pool.
+  std::map<NodeId, std::string> assigned_labels;  // Port 0 stands for all of a host's nodes.
+  bool has_warned_of_vcores = false;
 
   ExpiryList<ApplicationId> silent_masters;
   ExpiryList<ContainerId> unstarted_containers;

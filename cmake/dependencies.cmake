@@ -9,6 +9,7 @@ find_package(gRPC CONFIG REQUIRED)  # Also finds RE2.
 find_package(glog CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 find_package(LibArchive REQUIRED)
 find_package(LibXml2 REQUIRED)

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <string>
+#include <vector>
 
 namespace heddle {
 
@@ -13,6 +14,9 @@ struct Account {
 
   // The one that this process runs as.
   static Account Self();
+
+  // The primary one first. A name that has no account has none.
+  static std::vector<std::string> GroupsOf(const std::string& name);
 
   uid_t uid = 0;
   std::string name;

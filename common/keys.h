@@ -1,4 +1,5 @@
-// Every configuration key that Heddle acts on, apart from those that carry a resource type's name.
+// Every configuration key that Heddle acts on, apart from those of scheduler/keys.h and those that
+// carry a resource type's name.
 
 #pragma once
 
@@ -20,7 +21,16 @@ inline const ListKey kRpcProtection{"hadoop.rpc.protection", "authentication",
                                     "Must include `authentication`."};
 inline const BoolKey kHaEnabled{"yarn.resourcemanager.ha.enabled", "false", "Must be false."};
 inline const BoolKey kAclsEnabled{"yarn.acl.enable", "false",
-                                  "Must be false: every allowed user may view and kill any job."};
+                                  "Queues' and applications' access control lists apply."};
+inline const TextKey kAdministrators{
+    "yarn.admin.acl", "*",
+    "Who may refresh queues and change labels, and view and kill any application."};
+inline const TextKey kStaticGroups{
+    "hadoop.user.group.static.mapping.overrides", "dr.who=;",
+    "Groups in place of the system's, such as `alice=etl,staff;bob=staff`."};
+inline const DurationKey kGroupsLifespan{"hadoop.security.groups.cache.secs", "300", 1s, 0s,
+                                         "How long a user's groups are remembered."};
+inline const BoolKey kLabelsEnabled{"yarn.node-labels.enabled", "false", "Nodes may have labels."};
 inline const ListKey kAllowedUsers{
     "heddle.security.allowed-users", "",
     "Local accounts, besides the daemon's own and root, that may use the cluster. Their jobs run "
@@ -45,8 +55,24 @@ inline const AddressKey kMasterAddress{"yarn.resourcemanager.scheduler.address",
 inline const AddressKey kGrpcAddress{"yarn.resourcemanager.resource-tracker.address",
                                      "${yarn.resourcemanager.hostname}:8031",
                                      "Serves NodeManagers, the CLI and the gRPC API."};
-inline const TextKey kSchedulerClass{"yarn.resourcemanager.scheduler.class", "",
-                                     "Hadoop's name for the scheduler."};
+inline const AddressKey kAdminAddress{"yarn.resourcemanager.admin.address",
+                                      "${yarn.resourcemanager.hostname}:8033",
+                                      "Serves `yarn rmadmin`."};
+inline const ListKey kLabels{"heddle.node-labels", "",
+                             "The labels that exist at start, such as `gpu,ssd(exclusive=false)`."};
+inline const TextKey kMasterLabel{
+    "yarn.resourcemanager.node-labels.am.default-node-label-expression", "",
+    "The label of AMs that ask for none."};
+inline const TextKey kTopologyClass{
+    "net.topology.node.switch.mapping.impl", "org.apache.hadoop.net.ScriptBasedMapping",
+    "Racks come from the script, or with `TableMapping` from the table."};
+inline const TextKey kTopologyScript{"net.topology.script.file.name", "",
+                                     "Prints the rack of the address that it is given."};
+inline const TextKey kTopologyTable{"net.topology.table.file.name", "",
+                                    "Has a host or address and its rack on each line."};
+inline const TextKey kSchedulerClass{
+    "yarn.resourcemanager.scheduler.class", "",
+    "Hadoop's class name for the Capacity, Fair or FIFO scheduler. Unset means Capacity."};
 inline const TextKey kFairFile{"yarn.scheduler.fair.allocation.file", "fair-scheduler.xml",
                                "The queues. A relative path starts at the configuration folder."};
 inline const BoolKey kUserAsDefaultQueue{
@@ -108,6 +134,10 @@ inline const SizeKey kNodeMemory{"yarn.nodemanager.resource.memory-mb", "8192", 
                                  "Memory for containers. -1 also means 8192."};
 inline const IntKey kNodeVcores{"yarn.nodemanager.resource.cpu-vcores", "8", 1,
                                 "Vcores for containers. -1 also means 8."};
+inline const TextKey kLabelProvider{"yarn.nodemanager.node-labels.provider", "",
+                                    "With `config`, the node has the label below."};
+inline const TextKey kNodeLabel{"yarn.nodemanager.node-labels.provider.configured-node-partition",
+                                "", "The node's label."};
 inline const FoldersKey kLocalFolders{"yarn.nodemanager.local-dirs",
                                       "${hadoop.tmp.dir}/nm-local-dir",
                                       "Caches and containers' working folders."};

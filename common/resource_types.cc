@@ -48,6 +48,10 @@ std::optional<int> ResourceTypes::Find(std::string_view name) const {
   return type - types_.begin();
 }
 
+std::optional<int> ResourceTypes::FindLoosely(std::string_view name) const {
+  return name == "memory" ? 0 : Find(name);
+}
+
 Result<int64_t> ResourceTypes::Convert(int type, int64_t amount, std::string_view unit) const {
   auto converted = static_cast<long double>(amount);
   if (!unit.empty()) {
@@ -84,7 +88,7 @@ std::string ResourceTypes::Describe(const Resources& amounts) const {
   std::vector<std::string> parts;
   for (int type = 0; type < size(); ++type) {
     const int64_t amount = amounts[type];
-    if (amount > Resources::kUnlimited / 2) continue;
+    if (amount > kMaxAmount) continue;
     if (type == 0) {
       parts.push_back(fmt::format("{} MB", amount));
     } else if (type == 1) {

@@ -16,6 +16,7 @@ class SettingsReader;
 class ResourceTypes {
  public:
   struct Type {
+    bool operator==(const Type&) const = default;
     std::string name;
     std::string unit;  // "", or one of Hadoop's: "k", "Mi", "G" and so on.
   };
@@ -29,9 +30,13 @@ class ResourceTypes {
   // Adds those of yarn.resource-types.
   static ResourceTypes Read(SettingsReader& reader);
 
+  bool operator==(const ResourceTypes&) const = default;
+
   int size() const { return static_cast<int>(types_.size()); }
   const Type& operator[](int type) const { return types_[type]; }
   std::optional<int> Find(std::string_view name) const;
+  // Also takes "memory", as schedulers' files do.
+  std::optional<int> FindLoosely(std::string_view name) const;
 
   // `amount` of `unit` in the unit of `type`, rounded up. An empty `unit` means that type's own.
   Result<int64_t> Convert(int type, int64_t amount, std::string_view unit) const;

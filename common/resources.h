@@ -53,6 +53,29 @@ class Resources {
     return a.Zip(b, std::ranges::max);
   }
 
+  // Each amount times `factor`, rounded down. What is unlimited stays so.
+  Resources Times(double factor) const {
+    // Without the nudge, 30% of 10 would be 2.
+    return Zip(*this, [factor](int64_t amount, int64_t) {
+      return amount == kUnlimited ? amount : Clamp(static_cast<double>(amount) * factor + 1e-6);
+    });
+  }
+
+  // Each amount as a multiple of `step`'s, where that is above zero.
+  Resources RoundedDown(const Resources& step) const {
+    return Zip(step, [](int64_t amount, int64_t unit) {
+      return unit > 0 && amount != kUnlimited ? amount / unit * unit : amount;
+    });
+  }
+  Resources RoundedUp(const Resources& step) const {
+    return Zip(step, [](int64_t amount, int64_t unit) {
+      return unit > 0 && amount != kUnlimited ? (amount + unit - 1) / unit * unit : amount;
+    });
+  }
+
+  // How far each amount is above `other`'s, if at all.
+  Resources Beyond(const Resources& other) const { return Max(*this - other, Resources()); }
+
   // An order for sorted containers. It says nothing about fit.
   auto operator<=>(const Resources&) const = default;
 

@@ -26,8 +26,8 @@ Status ContainerManager::Start(const hadoop::ContainerTokenIdentifier& grant,
   const auto container =
       std::make_shared<Container>(node_, id, std::move(owner), std::move(plan),
                                   std::bind_front(&ContainerManager::OnEnd, this, id));
-  const Record& record =
-      records_[id] = {grant.resource(), Time(Duration(grant.expiry_time_stamp())), container};
+  const Record& record = records_[id] = {
+      grant.resource(), Time(Duration(grant.expiry_time_stamp())), container, {}, grant.version()};
   on_change_(Describe(id, record));
   container->Start();
   return {};
@@ -75,6 +75,18 @@ void ContainerManager::OnEnd(const ContainerId& id, const ContainerExit& exit) {
 bool ContainerManager::IsLive(const ContainerId& id) const {
   const auto record = records_.find(id);
   return record != records_.end() && record->second.container != nullptr;
+}
+
+Status ContainerManager::Update(const hadoop::ContainerTokenIdentifier& grant) {
+  const ContainerId id = rpc::FromWire(grant.container_id());
+  if (!IsLive(id)) return Error(Code::kInvalid, "Container {} does not run on this node", id);
+  Record& record = records_.at(id);
+  if (grant.version() <= record.version) {
+    return Error(Code::kInvalid, "Container {} has version {} already", id, record.version);
+  }
+  record.size = grant.resource();
+  record.version = grant.version();
+  return {};
 }
 
 void ContainerManager::Stop(const ContainerId& id, ContainerExit why) {

@@ -25,6 +25,9 @@ class ContainerManager {
   // Returns before the container runs. A later failure is its exit.
   Status Start(const hadoop::ContainerTokenIdentifier& grant, const node::Launch& launch);
 
+  // Takes up the size in a newer token for a live container.
+  Status Update(const hadoop::ContainerTokenIdentifier& grant);
+
   // These do nothing to a container that has ended, or is unknown.
   void Stop(const ContainerId& id, ContainerExit why);
   void Signal(const hadoop::SignalContainerRequest& request);
@@ -48,6 +51,7 @@ class ContainerManager {
     Time token_expiry;
     std::shared_ptr<Container> container;  // Null once it has ended.
     ContainerExit exit;
+    int32_t version = 0;
   };
 
   Result<ResourceCache::Owner> JoinApplication(const hadoop::ContainerTokenIdentifier& grant,

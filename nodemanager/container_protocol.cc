@@ -44,6 +44,8 @@ ContainerProtocol::ContainerProtocol(const NodeServices& node, ContainerManager&
                .max_call_bytes = node.settings.max_call_bytes,
                .find_password = std::bind_front(&ContainerProtocol::NodeTokenPassword, this)}) {
   server_.Serve("startContainers", this, &ContainerProtocol::Start);
+  server_.Serve("updateContainer", this, &ContainerProtocol::Update);
+  server_.Serve("increaseContainersResource", this, &ContainerProtocol::Update);
   server_.Serve("stopContainers", this, &ContainerProtocol::Stop);
   server_.Serve("getContainerStatuses", this, &ContainerProtocol::GetStatuses);
   server_.Serve("signalToContainer", this, &ContainerProtocol::Signal);
@@ -127,6 +129,23 @@ void ContainerProtocol::Start(Caller caller, const hadoop::StartContainersReques
   }
   std::erase_if(pinned_keys_,
                 [&](const auto& pin) { return !containers_.HasApplication(pin.first); });
+  reply(response);
+}
+
+void ContainerProtocol::Update(Caller caller, const hadoop::ContainerUpdateRequest& request,
+                               rpc::Reply reply) {
+  hadoop::ContainerUpdateResponse response;
+  for (const hadoop::Token& token : request.update_container_token()) {
+    const Result<hadoop::ContainerTokenIdentifier> grant = Verify(token);
+    if (!grant.ok()) return reply(grant.status());
+    Status status = CheckGrant(caller, *grant);
+    if (status.ok()) status = containers_.Update(*grant);
+    if (status.ok()) {
+      *response.add_succeeded_requests() = grant->container_id();
+    } else {
+      *response.add_failed_requests() = FailureOf(grant->container_id(), status);
+    }
+  }
   reply(response);
 }
 

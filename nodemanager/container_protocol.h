@@ -26,6 +26,7 @@ class ContainerProtocol {
   using Caller = const rpc::IpcCaller&;
 
   void Start(Caller caller, const hadoop::StartContainersRequest& request, rpc::Reply reply);
+  void Update(Caller caller, const hadoop::ContainerUpdateRequest& request, rpc::Reply reply);
   void Stop(Caller caller, const hadoop::StopContainersRequest& request, rpc::Reply reply);
   void GetStatuses(Caller caller, const hadoop::GetContainerStatusesRequest& request,
                    rpc::Reply reply);

@@ -71,7 +71,8 @@ void ManagerLink::OnBreak(const Status& status) {
   const Status failure = status.In("The ResourceManager at " + settings_.manager.ToString());
   const Code code = status.code();
   if (code == Code::kDenied || code == Code::kInvalid) return handlers_.on_refusal(failure);
-  LOG_IF(WARNING, failures_ % kFailuresPerWarning == 0) << failure.message() << ". Trying again";
+  LOG_IF(WARNING, failures_ % kFailuresPerWarning == 0)
+      << failure.message() << settings_.manager_hint << ". Trying again";
   const Duration delay = std::min(kFirstRetry * (1 << std::min(failures_++, 10)), kLongestRetry);
   timer_.After(delay, [this] { Connect(); });
 }

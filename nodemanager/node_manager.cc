@@ -52,6 +52,7 @@ class NodeManager {
     *hello.mutable_id() = rpc::ToWire(node_.id);
     hello.set_http_address(Address{node_.id.host, node_.settings.http_port}.ToString());
     *hello.mutable_capacity() = rpc::ToWire(node_.settings.capacity, node_.settings.types);
+    hello.set_label(node_.settings.label);
     containers_.List(hello);
     return hello;
   }

@@ -49,6 +49,18 @@ Settings Settings::Read(SettingsReader& reader) {
       .shuffle_keep_alive = reader.Get(keys::kShuffleKeepAlive),
   };
   settings.types.ReadAmounts(reader, "yarn.nodemanager.resource-type.", "", settings.capacity);
+  if (const std::string provider = reader.Get(keys::kLabelProvider); provider == "config") {
+    settings.label = reader.Get(keys::kNodeLabel);
+  } else if (!provider.empty()) {
+    reader.Reject(keys::kLabelProvider.name, "only 'config' is served");
+  }
+  if (reader.config().Find(keys::kGrpcAddress.name) == nullptr &&
+      reader.config().Find(keys::kManagerHost.name) == nullptr) {
+    settings.manager_hint =
+        fmt::format(". That is the default, as {} is not set", keys::kManagerHost.name);
+  } else {
+    settings.manager_hint = fmt::format(". That is what {} gives", keys::kGrpcAddress.name);
+  }
   if (settings.delete_delay < Duration::zero()) settings.delete_delay.reset();
   for (const std::string& service : reader.Get(keys::kAuxServices)) {
     if (service == kShuffleService) {

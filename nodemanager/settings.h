@@ -21,13 +21,15 @@ struct Settings {
 
   rpc::AccessPolicy access;
   Address manager;
-  std::string host;  // As others know it.
+  std::string manager_hint;  // Where that address came from, for when nothing answers there.
+  std::string host;          // As others know it.
   rpc::ListenAddress listen;
   int http_port = 0;
   size_t max_call_bytes = 0;
 
   ResourceTypes types;
   Resources capacity;
+  std::string label;
 
   std::vector<fs::path> local_folders;
   std::vector<fs::path> log_folders;

@@ -1,5 +1,6 @@
 # Only messages are generated. Services are served and called by name: see rpc/grpc.
 set(protos
+    hadoop/admin_protocol.proto
     hadoop/client_protocol.proto
     hadoop/container_protocol.proto
     hadoop/ipc.proto

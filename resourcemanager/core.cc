@@ -2,8 +2,9 @@
 
 namespace heddle::resourcemanager {
 
-Core::Core(cluster::Settings settings, OnEffect on_effect)
-    : on_effect_(std::move(on_effect)),
+Core::Core(cluster::Settings settings, Groups groups, OnEffect on_effect)
+    : groups_(std::move(groups)),
+      on_effect_(std::move(on_effect)),
       cluster_(std::move(settings), rpc::Now()),
       thread_([this] { loop_.Run(); }) {}
 
@@ -41,20 +42,22 @@ void Core::Settle(rpc::Task reply) {
   });
 }
 
-void Core::ListApplications(cluster::ApplicationFilter filter,
+void Core::ListApplications(cluster::User viewer, cluster::ApplicationFilter filter,
                             absl::AnyInvocable<bool(const cluster::ApplicationReport&)> visit,
                             rpc::Task done, const ApplicationId& first) {
-  auto read_page = [filter, first](cluster::Cluster& cluster) {
-    return cluster.reports().OfApplications(filter, first);
+  auto read_page = [viewer, filter, first](cluster::Cluster& cluster) {
+    return cluster.reports(viewer).OfApplications(filter, first);
   };
-  Run(std::move(read_page), [this, filter = std::move(filter), visit = std::move(visit),
-                             done = std::move(done)](const cluster::ApplicationPage& page) mutable {
-    for (const cluster::ApplicationReport& report : page.reports) {
-      if (!visit(report)) return done();
-    }
-    if (!page.next) return done();
-    ListApplications(std::move(filter), std::move(visit), std::move(done), *page.next);
-  });
+  Run(std::move(read_page),
+      [this, viewer = std::move(viewer), filter = std::move(filter), visit = std::move(visit),
+       done = std::move(done)](const cluster::ApplicationPage& page) mutable {
+        for (const cluster::ApplicationReport& report : page.reports) {
+          if (!visit(report)) return done();
+        }
+        if (!page.next) return done();
+        ListApplications(std::move(viewer), std::move(filter), std::move(visit), std::move(done),
+                         *page.next);
+      });
 }
 
 }  // namespace heddle::resourcemanager

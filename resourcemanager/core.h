@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cluster/cluster.h"
+#include "resourcemanager/groups.h"
 #include "rpc/net/event_loop.h"
 #include "rpc/reply.h"
 
@@ -22,13 +23,17 @@ class Core {
 
   using OnEffect = std::function<void(const cluster::Effect&)>;
 
-  Core(cluster::Settings settings, OnEffect on_effect);
+  Core(cluster::Settings settings, Groups groups, OnEffect on_effect);
   ~Core();
 
   // These never change, so any thread may read them.
   const cluster::Settings& settings() const { return cluster_.state().settings; }
   const ResourceTypes& types() const { return settings().types; }
   Time start_time() const { return cluster_.state().start_time; }
+  std::string_view scheduler_name() const { return settings().policy->rules().name; }
+
+  Groups& groups() { return groups_; }
+  cluster::User Identify(const std::string& name) { return {name, groups_.Of(name)}; }
 
   // Runs `command(cluster)`, then `done(result)`, then the command's effects.
   template <typename Command, typename Done>
@@ -61,7 +66,7 @@ class Core {
 
   // Shows `visit` each application that passes `filter`, by id, until it returns false. Other
   // commands run between pages.
-  void ListApplications(cluster::ApplicationFilter filter,
+  void ListApplications(cluster::User viewer, cluster::ApplicationFilter filter,
                         absl::AnyInvocable<bool(const cluster::ApplicationReport&)> visit,
                         rpc::Task done, const ApplicationId& first = {});
 
@@ -79,6 +84,7 @@ class Core {
   void Advance();
   void Settle(rpc::Task reply);
 
+  Groups groups_;
   OnEffect on_effect_;
   int calls_in_flight_ = 0;
 

@@ -35,10 +35,12 @@ void Deliver(const node::LogsReply& answer, rpc::Reply reply) {
 
 }  // namespace
 
-NodeLinks::NodeLinks(Core& core, const TokenAuthority& tokens, Duration heartbeat_interval,
-                     const Address& api_address, rpc::GrpcServer& server)
+NodeLinks::NodeLinks(Core& core, const TokenAuthority& tokens, Racks& racks,
+                     Duration heartbeat_interval, const Address& api_address,
+                     rpc::GrpcServer& server)
     : core_(core),
       tokens_(tokens),
+      racks_(racks),
       // A node must get several chances to be heard before it expires.
       heartbeat_interval_(
           std::min(heartbeat_interval, core.settings().node_expiry / 3 + Duration(1))),
@@ -57,6 +59,10 @@ void NodeLinks::Accept(const rpc::GrpcServer::Stream& stream) {
 }
 
 Status NodeLinks::Receive(const LinkPtr& link, std::string_view bytes) {
+  if (link->backlog) {
+    link->backlog->emplace_back(bytes);
+    return {};
+  }
   ASSIGN_OR_RETURN(const auto message, rpc::ParseMessage<node::NodeMessage>(bytes));
   const std::optional<NodeId> known = link->node;
   if (message.has_hello() == known.has_value()) {
@@ -93,9 +99,27 @@ Status NodeLinks::Greet(const LinkPtr& link, const node::Hello& hello) {
   ASSIGN_OR_RETURN(inventory.capacity, rpc::FromWire(hello.capacity(), core_.types()));
   for (const auto& status : hello.containers()) inventory.containers.push_back(ReadNews(status));
   for (const auto& id : hello.applications()) inventory.applications.push_back(rpc::FromWire(id));
+  inventory.label = hello.label();
 
   link->node = inventory.id;
   if (const LinkPtr old = std::exchange(links_[inventory.id], link)) old->stream->Cancel();
+  link->backlog.emplace();
+  racks_.Find(
+      link->node->host, [this, link, inventory = std::move(inventory)](std::string rack) mutable {
+        const auto latest = links_.find(inventory.id);
+        if (latest == links_.end() || latest->second != link) return;
+        inventory.rack = std::move(rack);
+        Join(link, std::move(inventory));
+        const std::vector<std::string> backlog = *std::exchange(link->backlog, std::nullopt);
+        for (const std::string& bytes : backlog) {
+          if (const Status status = Receive(link, bytes); !status.ok())
+            link->stream->Finish(status);
+        }
+      });
+  return {};
+}
+
+void NodeLinks::Join(const LinkPtr& link, cluster::NodeInventory inventory) {
   const std::string summary =
       fmt::format("Node {} with {}", inventory.id, core_.types().Describe(inventory.capacity));
   core_.Run([inventory = std::move(inventory)](
@@ -111,7 +135,6 @@ Status NodeLinks::Greet(const LinkPtr& link, const node::Hello& hello) {
               link->stream->Write(message);
               link->welcomed = true;
             });
-  return {};
 }
 
 void NodeLinks::OnEnd(const LinkPtr& link) {

@@ -8,6 +8,7 @@
 
 #include "proto/heddle/node.pb.h"
 #include "resourcemanager/core.h"
+#include "resourcemanager/racks.h"
 #include "resourcemanager/token_authority.h"
 #include "rpc/grpc/server.h"
 
@@ -18,7 +19,7 @@ namespace heddle::resourcemanager {
 class NodeLinks {
  public:
   // `api_address`, which native AMs are told, must outlive it.
-  NodeLinks(Core& core, const TokenAuthority& tokens, Duration heartbeat_interval,
+  NodeLinks(Core& core, const TokenAuthority& tokens, Racks& racks, Duration heartbeat_interval,
             const Address& api_address, rpc::GrpcServer& server);
 
   void Carry(const cluster::effect::StartContainer& effect);
@@ -35,7 +36,8 @@ class NodeLinks {
  private:
   struct Link {
     rpc::GrpcServer::Stream stream;
-    std::optional<NodeId> node;  // From its Hello.
+    std::optional<NodeId> node;                       // From its Hello.
+    std::optional<std::vector<std::string>> backlog;  // Its messages, while its rack is looked up.
     bool welcomed = false;
     std::map<uint64_t, rpc::Reply> queries;
   };
@@ -44,6 +46,7 @@ class NodeLinks {
   void Accept(const rpc::GrpcServer::Stream& stream);
   Status Receive(const LinkPtr& link, std::string_view bytes);
   Status Greet(const LinkPtr& link, const node::Hello& hello);
+  void Join(const LinkPtr& link, cluster::NodeInventory inventory);
   void OnEnd(const LinkPtr& link);
   Link* FindWelcomed(const NodeId& node);
   void Send(const NodeId& node, const node::ManagerMessage& message);
@@ -52,6 +55,7 @@ class NodeLinks {
 
   Core& core_;
   const TokenAuthority& tokens_;
+  Racks& racks_;
   Duration heartbeat_interval_;
   const Address& api_address_;
   absl::flat_hash_map<NodeId, LinkPtr> links_;  // The latest of each node.

@@ -4,12 +4,14 @@
 
 #include <glog/logging.h>
 
-#include "common/keys.h"
 #include "common/text.h"
+#include "resourcemanager/api/admin_service.h"
 #include "resourcemanager/api/applications_service.h"
 #include "resourcemanager/api/masters_service.h"
+#include "resourcemanager/hadoop/admin_protocol.h"
 #include "resourcemanager/hadoop/client_protocol.h"
 #include "resourcemanager/hadoop/master_protocol.h"
+#include "resourcemanager/settings.h"
 #include "rpc/daemon.h"
 
 namespace heddle::resourcemanager {
@@ -17,35 +19,13 @@ namespace {
 
 namespace effect = cluster::effect;
 
-struct Settings {
-  explicit Settings(SettingsReader& reader)
-      : cluster(cluster::Settings::Read(reader)),
-        access(rpc::AccessPolicy::Read(reader)),
-        key_periods(TokenAuthority::Periods::Read(reader)),
-        client_address(
-            rpc::ReadListenAddress(reader, keys::kClientAddress, keys::kManagerBindHost)),
-        master_address(
-            rpc::ReadListenAddress(reader, keys::kMasterAddress, keys::kManagerBindHost)),
-        grpc_address(rpc::ReadListenAddress(reader, keys::kGrpcAddress, keys::kManagerBindHost)),
-        public_grpc_address(rpc::ReadManagerAddress(reader)),
-        max_call_bytes(reader.Get(keys::kMaxCallSize)),
-        heartbeat_interval(reader.Get(keys::kHeartbeatInterval)) {}
-
-  cluster::Settings cluster;
-  rpc::AccessPolicy access;
-  TokenAuthority::Periods key_periods;
-  rpc::ListenAddress client_address;
-  rpc::ListenAddress master_address;
-  rpc::ListenAddress grpc_address;
-  Address public_grpc_address;
-  size_t max_call_bytes;
-  Duration heartbeat_interval;
-};
-
 // Joins the parts, and hands each effect to the one that carries it out.
 class ResourceManager {
  public:
-  explicit ResourceManager(Settings settings) : settings_(std::move(settings)) {}
+  ResourceManager(Config config, Settings settings)
+      : config_(std::move(config)), settings_(std::move(settings)) {}
+
+  void Refresh() { refresher_.RefreshUnasked(); }
 
   Result<std::string> Listen() {
     ASSIGN_OR_RETURN(settings_.client_address.address.port, client_server_.Listen());
@@ -53,6 +33,11 @@ class ResourceManager {
     ASSIGN_OR_RETURN(settings_.grpc_address.address.port,
                      grpc_server_.Listen(settings_.grpc_address));
     settings_.public_grpc_address.port = settings_.grpc_address.address.port;
+    // Nothing else depends on this port, so only an address that the site has chosen must be free.
+    if (const Result<int> port = admin_server_.Listen(); !port.ok()) {
+      if (config_.Find(settings_.admin_address.key) != nullptr) return port.status();
+      LOG(WARNING) << port.status().message() << ". `yarn rmadmin` will not work";
+    }
     std::vector<std::string> addresses;
     for (const auto& where :
          {settings_.client_address, settings_.master_address, settings_.grpc_address}) {
@@ -63,6 +48,7 @@ class ResourceManager {
 
  private:
   void Carry(const effect::WakeMaster& effect) { masters_service_.Carry(effect); }
+  static void Carry(const effect::Notice& effect) { LOG(WARNING) << effect.text; }
   void Carry(const auto& effect) { nodes_.Carry(effect); }
 
   void Carry(const effect::ApplicationChanged& effect) {
@@ -79,8 +65,9 @@ class ResourceManager {
     core_.Tell([](cluster::Cluster& cluster) { cluster.masters().ForgetNodeTokens(); });
   }
 
+  Config config_;
   Settings settings_;
-  Core core_{settings_.cluster, [this](const cluster::Effect& effect) {
+  Core core_{settings_.cluster, settings_.groups, [this](const cluster::Effect& effect) {
                std::visit([this](const auto& each) { Carry(each); }, effect);
              }};
   TokenAuthority tokens_{settings_.key_periods, core_.settings(), core_.start_time(),
@@ -91,31 +78,43 @@ class ResourceManager {
                                  .listen = settings_.client_address,
                                  .max_call_bytes = settings_.max_call_bytes,
                                  .access = &settings_.access}};
+  rpc::IpcServer admin_server_{{.protocol = AdminProtocol::kName,
+                                .listen = settings_.admin_address,
+                                .max_call_bytes = settings_.max_call_bytes,
+                                .access = &settings_.access}};
   rpc::IpcServer master_server_{
       {.protocol = MasterProtocol::kName,
        .listen = settings_.master_address,
        .max_call_bytes = settings_.max_call_bytes,
        .find_password = std::bind_front(&TokenAuthority::MasterPassword, &tokens_)}};
 
-  NodeLinks nodes_{core_, tokens_, settings_.heartbeat_interval, settings_.public_grpc_address,
-                   grpc_server_};
+  Refresher refresher_{core_, config_};
+  Racks racks_{settings_.topology};
+  NodeLinks nodes_{
+      core_,       tokens_, racks_, settings_.heartbeat_interval, settings_.public_grpc_address,
+      grpc_server_};
   ClientProtocol client_protocol_{core_, tokens_, nodes_, client_server_};
   MasterProtocol master_protocol_{core_, tokens_, master_server_};
+  AdminProtocol admin_protocol_{core_, refresher_, admin_server_};
+  api::AdminService admin_service_{core_, refresher_, grpc_server_};
   api::ApplicationsService applications_service_{core_, tokens_, nodes_, grpc_server_};
   api::MastersService masters_service_{core_, tokens_, grpc_server_};
 };
+
+void AddQueue(const scheduler::QueueSpec& queue, const std::string& path,
+              const ResourceTypes& types, Outline& outline) {
+  outline.queues.push_back({path, !queue.is_parent, scheduler::Summarize(queue, types)});
+  for (const auto& child : queue.children)
+    AddQueue(*child, path + "." + child->name, types, outline);
+}
 
 }  // namespace
 
 Outline Check(SettingsReader& reader) {
   const Settings settings(reader);
-  Outline outline{std::string(settings.cluster.policy->name())};
-  const std::function<void(const scheduler::QueueSpec&, const std::string&)> add =
-      [&](const scheduler::QueueSpec& queue, const std::string& path) {
-        outline.queues.push_back({path, !queue.is_parent, fmt::format("weight {}", queue.weight)});
-        for (const auto& child : queue.children) add(child, path + "." + child.name);
-      };
-  add(settings.cluster.policy->queues(), "root");
+  const scheduler::Rules& rules = settings.cluster.policy->rules();
+  Outline outline{.scheduler = std::string(rules.name), .notes = rules.notes};
+  AddQueue(*rules.root, "root", settings.cluster.types, outline);
   return outline;
 }
 
@@ -127,7 +126,9 @@ Status Run(const Config& config, const std::function<void(const std::string&)>& 
 
   rpc::EventLoop& loop = rpc::EventLoop::Main();
   loop.OnSignals({SIGTERM, SIGINT}, [&loop](int) { loop.Stop(); });
-  ResourceManager manager(std::move(settings));
+  LogRules(settings.cluster.policy->rules());
+  ResourceManager manager(reader.config(), std::move(settings));
+  loop.OnSignals({SIGHUP}, [&manager](int) { manager.Refresh(); });
   ASSIGN_OR_RETURN(const std::string addresses, manager.Listen());
   LOG(INFO) << "The ResourceManager serves " << addresses;
   on_ready(addresses);

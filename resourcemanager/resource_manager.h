@@ -31,8 +31,9 @@ struct Outline {
 // Reads every setting as start-up and refresh do. Faults go to `reader`.
 Outline Check(SettingsReader& reader);
 
-// Runs the daemon on this thread until SIGTERM or SIGINT. Once it serves, `on_ready` gets its three
-// addresses as "key=host:port", with spaces between. Call it once in a process.
+// Runs the daemon on this thread until SIGTERM or SIGINT. SIGHUP refreshes the queues. Once it
+// serves, `on_ready` gets its three addresses as "key=host:port", with spaces between. Call it once
+// in a process.
 Status Run(const Config& config, const std::function<void(const std::string&)>& on_ready);
 
 }  // namespace heddle::resourcemanager

@@ -91,6 +91,8 @@ hadoop::ContainerTokenIdentifier TokenAuthority::Describe(
   identifier.set_creation_time(EpochMs(container.created));
   identifier.set_container_type(container.is_master ? hadoop::APPLICATION_MASTER : hadoop::TASK);
   identifier.set_allocation_request_id(container.key.request_id);
+  identifier.set_node_label_expression(container.label);
+  identifier.set_version(container.version);
   return identifier;
 }
 

@@ -16,6 +16,7 @@ heddle_folder(
           security/crypto.cc
           security/digest_md5.cc
           security/socket_owner.cc
+          shell.cc
           writable.cc
   USES common proto
   PUBLIC absl::any_invocable glog::glog

@@ -1,6 +1,7 @@
 #include "scheduler/ask_table.h"
 
 #include <limits>
+#include <tuple>
 
 namespace heddle::scheduler {
 namespace {
@@ -9,6 +10,10 @@ using Rows = decltype(AskTable::Group::hosts);
 
 size_t RowCount(const AskTable::Group& group) {
   return (group.total.count > 0 ? 1 : 0) + group.hosts.size() + group.racks.size();
+}
+
+double MemoryMb(const AskTable::Group& group) {
+  return static_cast<double>(group.size.memory_mb()) * group.total.count;
 }
 
 void CountDown(Rows& rows, Rows::iterator row) {
@@ -28,18 +33,27 @@ void AskTable::Edit(const AskKey& key, Change change) {
   const bool was_wanted = entry != wanted_.end();
   if (!was_wanted) entry = idle_.try_emplace(key).first;
   Group& group = entry->second;
-  const Resources old_size = group.size;
+  const bool was_open = group.is_open();
+  const std::pair old_kind(group.pool, group.size);
 
   row_count_ -= RowCount(group);
+  wanted_memory_mb_ -= MemoryMb(group);
   change(group);
   row_count_ += RowCount(group);
+  wanted_memory_mb_ += MemoryMb(group);
 
+  if (const std::pair kind(group.pool, group.size);
+      was_open != group.is_open() || kind != old_kind) {
+    if (was_open && --open_sizes_[old_kind] == 0) open_sizes_.erase(old_kind);
+    if (group.is_open()) ++open_sizes_[kind];
+  }
   const bool is_wanted = group.total.count > 0;
-  if (was_wanted && is_wanted && group.size == old_size) return;
-  if (was_wanted && --wanted_sizes_[old_size] == 0) wanted_sizes_.erase(old_size);
-  if (is_wanted) ++wanted_sizes_[group.size];
+  if (was_wanted && is_wanted) return;
+  group.waits_since = kNever;
   auto node = (was_wanted ? wanted_ : idle_).extract(entry);
-  if (RowCount(node.mapped()) > 0) (is_wanted ? wanted_ : idle_).insert(std::move(node));
+  if (RowCount(node.mapped()) > 0 || node.mapped().held > 0) {
+    (is_wanted ? wanted_ : idle_).insert(std::move(node));
+  }
 }
 
 void AskTable::Set(const Ask& ask) {
@@ -48,6 +62,7 @@ void AskTable::Set(const Ask& ask) {
     Rows& rows = IsRack(ask.location) ? group.racks : group.hosts;
     if (ask.location == kAnywhere) {
       group.size = ask.size;
+      group.pool = ask.pool;
       group.total = row;
     } else if (ask.count > 0) {
       rows[ask.location] = row;
@@ -61,6 +76,7 @@ AskTable::Taken AskTable::Take(const AskKey& key, const NodeId& node, const std:
   Taken taken{key};
   Edit(key, [&](Group& group) {
     taken.size = group.size;
+    taken.pool = group.pool;
     taken.relax_total = group.total.relax_locality;
     --group.total.count;
     if (const auto row = group.racks.find(rack); row != group.racks.end()) {
@@ -74,6 +90,7 @@ AskTable::Taken AskTable::Take(const AskKey& key, const NodeId& node, const std:
     if (row != group.hosts.end()) {
       taken.host = row->first;
       CountDown(group.hosts, row);
+      group.waits_since = kNever;  // Waiting has paid, so it may wait again.
     }
   });
   return taken;
@@ -81,16 +98,22 @@ AskTable::Taken AskTable::Take(const AskKey& key, const NodeId& node, const std:
 
 void AskTable::Restore(const Taken& taken) {
   Edit(taken.key, [&](Group& group) {
-    if (group.total.count == 0) group.size = taken.size;
+    if (group.total.count == 0) std::tie(group.size, group.pool) = std::tie(taken.size, taken.pool);
     CountUp(group.total, taken.relax_total);
     if (!taken.rack.empty()) CountUp(group.racks[taken.rack], taken.relax_rack);
     if (!taken.host.empty()) CountUp(group.hosts[taken.host], true);
   });
 }
 
-std::optional<Resources> AskTable::SmallestSize() const {
+void AskTable::AddHeld(const AskKey& key, int change) {
+  Edit(key, [change](Group& group) { group.held += change; });
+}
+
+std::optional<Resources> AskTable::SmallestSize(int pool) const {
   std::optional<Resources> smallest;
-  for (const auto& [size, groups] : wanted_sizes_) smallest = Min(size, smallest.value_or(size));
+  for (const auto& [kind, groups] : open_sizes_) {
+    if (kind.first == pool) smallest = Min(kind.second, smallest.value_or(kind.second));
+  }
   return smallest;
 }
 

@@ -5,9 +5,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "common/ids.h"
 #include "common/resources.h"
+#include "common/time.h"
 
 namespace heddle::scheduler {
 
@@ -21,6 +24,7 @@ struct AskKey {
 
   int32_t priority = 0;  // Lower goes first.
   int64_t request_id = 0;
+  int64_t grows = 0;  // If not zero, the sequence of a Grant that this room is to be added to.
 };
 
 // One row, as an AM sends it.
@@ -29,11 +33,13 @@ struct Ask {
   std::string location{kAnywhere};  // A host, a "host:port", a "/rack" or "*".
   Resources size;
   int32_t count = 0;
-  bool relax_locality = true;  // If false, a narrower row must match as well.
+  bool relax_locality = true;        // If false, a narrower row must match as well.
+  std::optional<std::string> label;  // Unset means the queue's default.
+  int pool = 0;                      // The index that `label` has been found to mean.
 };
 
-// What one application still wants. The "*" row of a key has the size and the total. Its other rows
-// only steer.
+// What one application still wants. The "*" row of a key has the size, the pool and the total. Its
+// other rows only steer.
 class AskTable {
  public:
   struct Row {
@@ -42,8 +48,14 @@ class AskTable {
   };
 
   struct Group {
+    // Whether it wants more than is being held for it.
+    bool is_open() const { return total.count > held; }
+
     Resources size;
+    int pool = 0;
     Row total;
+    int32_t held = 0;
+    Time waits_since = kNever;  // When it first let a node go by in the hope of a nearer one.
     std::map<std::string, Row, std::less<>> hosts;
     std::map<std::string, Row, std::less<>> racks;
   };
@@ -52,6 +64,7 @@ class AskTable {
   struct Taken {
     AskKey key;
     Resources size;
+    int pool = 0;
     std::string host;  // Empty if no host row matched.
     std::string rack;  // Empty if no rack row matched.
     bool relax_total = true;
@@ -67,12 +80,16 @@ class AskTable {
   // Undoes Take(), for a container that was lost before the AM heard of it.
   void Restore(const Taken& taken);
 
+  void AddHeld(const AskKey& key, int change);
+  void StartWaiting(const AskKey& key, Time now) { wanted_.at(key).waits_since = now; }
+
   // Those with a total above zero, in the order of service.
   const std::map<AskKey, Group>& wanted() const { return wanted_; }
 
-  // Type by type, the least that any wanted container needs.
-  std::optional<Resources> SmallestSize() const;
+  // Type by type, the least that any open group of `pool` needs.
+  std::optional<Resources> SmallestSize(int pool) const;
 
+  double wanted_memory_mb() const { return wanted_memory_mb_; }
   size_t row_count() const { return row_count_; }
 
  private:
@@ -81,8 +98,10 @@ class AskTable {
   void Edit(const AskKey& key, Change change);
 
   std::map<AskKey, Group> wanted_;
-  std::map<AskKey, Group> idle_;           // Steering rows that have no total.
-  std::map<Resources, int> wanted_sizes_;  // How many of wanted_ have each size.
+  std::map<AskKey, Group> idle_;  // Steering rows that have no total.
+  // How many open groups have each pool and size.
+  std::map<std::pair<int, Resources>, int> open_sizes_;
+  double wanted_memory_mb_ = 0;
   size_t row_count_ = 0;
 };
 

@@ -1,41 +1,121 @@
 #include "scheduler/node_index.h"
 
+#include <algorithm>
+
 namespace heddle::scheduler {
 namespace {
 
-Rank RankOf(const Node& node) {
-  return {-static_cast<double>(node.offered.memory_mb()), node.sequence};
+constexpr size_t kMaxFresh = 8;
+
+bool IsListed(const Node& node, const Blacklist& blacklist) {
+  return !blacklist.empty() && (blacklist.contains(node.id.host) ||
+                                blacklist.contains(node.address) || blacklist.contains(node.rack));
+}
+
+void NoteFresh(Pool& pool, Node& node) {
+  if (pool.all_fresh || std::ranges::find(pool.fresh, &node) != pool.fresh.end()) return;
+  pool.all_fresh = pool.fresh.size() == kMaxFresh;
+  if (!pool.all_fresh) pool.fresh.push_back(&node);
 }
 
 }  // namespace
 
-Node& NodeIndex::Add(const NodeId& id, const std::string& rack, const Resources& capacity) {
-  auto owned = std::make_unique<Node>(Node{id, id.ToString(), &racks_[rack], capacity});
-  Node& node = *owned;
-  nodes_[&node] = std::move(owned);
-  node.rack->name = rack;
-  node.sequence = next_sequence_++;
-  node.cluster_slot = cluster_.nodes.Add(&node);
-  node.rack_slot = node.rack->nodes.Add(&node);
+bool Pool::Contains(const Node& node) const {
+  return index == kBorrowed ? !node.pool->exclusive : node.pool == this;
+}
+
+bool Pool::AnyNodeHolds(const Resources& size) const {
+  return std::ranges::any_of(limits, [&](const auto& kind) { return size.FitsIn(kind.first); });
+}
+
+Resources Pool::LargestNode() const {
+  Resources largest;
+  for (const auto& [limit, nodes] : limits) largest = Max(largest, limit);
+  return largest;
+}
+
+std::optional<Nearness> NearnessOf(const Node& node, const AskTable::Group& group,
+                                   const Blacklist& blacklist) {
+  if (IsListed(node, blacklist)) return std::nullopt;
+  if (group.hosts.contains(node.id.host) || group.hosts.contains(node.address)) {
+    return Nearness::kHost;
+  }
+  const auto rack = group.racks.find(node.rack);
+  if (rack != group.racks.end() && rack->second.relax_locality) return Nearness::kRack;
+  return group.total.relax_locality ? std::optional(Nearness::kAnywhere) : std::nullopt;
+}
+
+NodeIndex::NodeIndex(const Sizing& sizing, NodeChoice choice) : sizing_(sizing), choice_(choice) {
+  AddPool("");
+  AddPool("");
+}
+
+Pool& NodeIndex::AddPool(const std::string& label) {
+  return pools_.emplace_back(Pool{static_cast<int>(pools_.size()), label});
+}
+
+Node& NodeIndex::Add(const NodeId& id, const std::string& rack, const Resources& capacity,
+                     Pool& pool) {
+  const int64_t sequence = next_sequence_++;
+  nodes_[sequence] = std::make_unique<Node>(Node{.limit = capacity + sizing_.Slack(),
+                                                 .sequence = sequence,
+                                                 .id = id,
+                                                 .address = id.ToString(),
+                                                 .rack = rack,
+                                                 .capacity = capacity});
+  Node& node = *nodes_[sequence];
   by_name_[id.host].push_back(&node);
   by_name_[node.address].push_back(&node);
-  ++capacities_[capacity];
-  capacity_ += capacity;
-  Refresh(node);
+  Enter(node, pool);
   return node;
 }
 
 void NodeIndex::Remove(Node& node) {
-  SetOpen(node, false);
-  cluster_.nodes.Remove(node.cluster_slot);
-  node.rack->nodes.Remove(node.rack_slot);
+  Leave(node);
   for (const std::string& name : {node.id.host, node.address}) {
     std::erase(by_name_[name], &node);
     if (by_name_[name].empty()) by_name_.erase(name);
   }
-  if (--capacities_[node.capacity] == 0) capacities_.erase(node.capacity);
-  capacity_ -= node.capacity;
-  nodes_.erase(&node);
+  nodes_.erase(int64_t{node.sequence});
+}
+
+void NodeIndex::Move(Node& node, Pool& pool) {
+  Leave(node);
+  Enter(node, pool);
+}
+
+absl::InlinedVector<Pool*, 2> NodeIndex::PoolsOf(const Node& node) {
+  if (node.pool->exclusive) return {node.pool};
+  return {node.pool, &pools_[Pool::kBorrowed]};
+}
+
+void NodeIndex::Enter(Node& node, Pool& pool) {
+  node.pool = &pool;
+  for (Pool* each : PoolsOf(node)) {
+    each->capacity += node.capacity;
+    ++each->limits[node.limit];
+    for (Rack* rack : {&each->all, &each->racks[node.rack]}) {
+      node.slots.emplace_back(rack, rack->nodes.Add(&node));
+      ++rack->size;
+    }
+  }
+  Refresh(node);
+}
+
+void NodeIndex::Leave(Node& node) {
+  for (const auto& [rack, slot] : std::exchange(node.slots, {})) {
+    rack->nodes.Remove(slot);
+    rack->offered -= node.offered;
+    --rack->size;
+  }
+  node.offered = {};
+  for (Pool* pool : PoolsOf(node)) {
+    pool->capacity -= node.capacity;
+    if (--pool->limits[node.limit] == 0) pool->limits.erase(node.limit);
+    if (pool->racks[node.rack].size == 0) pool->racks.erase(node.rack);
+    pool->fresh.erase(std::remove(pool->fresh.begin(), pool->fresh.end(), &node),
+                      pool->fresh.end());
+  }
 }
 
 void NodeIndex::SetOpen(Node& node, bool open) {
@@ -43,18 +123,28 @@ void NodeIndex::SetOpen(Node& node, bool open) {
   Refresh(node);
 }
 
-void NodeIndex::SetUsed(Node& node, const Resources& used) {
-  node.used = used;
+void NodeIndex::AddUsed(Node& node, const Resources& change) {
+  node.used += change;
   Refresh(node);
 }
 
+void NodeIndex::AddHeld(Node& node, const Resources& change) {
+  node.held += change;
+  Refresh(node);
+}
+
+Rank NodeIndex::RankOf(const Node& node) const {
+  const int64_t free_mb = node.offered.memory_mb();
+  return {choice_ == NodeChoice::kPack ? free_mb : -free_mb, 0, node.sequence};
+}
+
 void NodeIndex::Refresh(Node& node) {
-  const Resources free = node.capacity - node.used;
-  const bool usable = node.open && smallest_.FitsIn(free);
+  const Resources free = node.Free().Beyond(node.held);
+  const bool usable = node.open && sizing_.minimum.FitsIn(free);
   const Resources change = (usable ? free : Resources()) - node.offered;
+  if (change == Resources()) return;
   node.offered += change;
-  for (const auto& [rack, slot] :
-       {std::pair(&cluster_, node.cluster_slot), std::pair(node.rack, node.rack_slot)}) {
+  for (const auto& [rack, slot] : node.slots) {
     rack->offered += change;
     if (usable) {
       rack->nodes.Set(slot, RankOf(node), free);
@@ -62,6 +152,8 @@ void NodeIndex::Refresh(Node& node) {
       rack->nodes.Clear(slot);
     }
   }
+  if (change.FitsIn(Resources())) return;
+  for (Pool* pool : PoolsOf(node)) NoteFresh(*pool, node);
 }
 
 const std::vector<Node*>& NodeIndex::Named(const std::string& name) const {
@@ -70,44 +162,78 @@ const std::vector<Node*>& NodeIndex::Named(const std::string& name) const {
   return nodes == by_name_.end() ? kNone : nodes->second;
 }
 
-Node* NodeIndex::Find(const AskTable::Group& group, const Blacklist& blacklist,
+Node* NodeIndex::Find(const Pool& pool, const AskTable::Group& group, const Blacklist& blacklist,
                       Filter filter) const {
-  const auto allowed = [&](const Node& node) {
-    return !blacklist.contains(node.id.host) && !blacklist.contains(node.address) &&
-           !blacklist.contains(node.rack->name) && filter(node);
-  };
+  const auto allowed = [&](const Node& node) { return !IsListed(node, blacklist) && filter(node); };
   for (const auto& [host, row] : group.hosts) {
     Node* best = nullptr;
     for (Node* node : Named(host)) {
-      if (!group.size.FitsIn(node->offered)) continue;
+      if (!group.size.FitsIn(node->offered) || !pool.Contains(*node)) continue;
       if ((best == nullptr || RankOf(*node) < RankOf(*best)) && allowed(*node)) best = node;
     }
     if (best != nullptr) return best;
   }
   for (const auto& [name, row] : group.racks) {
-    const auto rack = racks_.find(name);
-    if (!row.relax_locality || rack == racks_.end()) continue;
+    const auto rack = pool.racks.find(name);
+    if (!row.relax_locality || rack == pool.racks.end()) continue;
     if (Node* node = rack->second.nodes.Find(group.size, allowed)) return node;
   }
-  return group.total.relax_locality ? cluster_.nodes.Find(group.size, allowed) : nullptr;
+  return group.total.relax_locality ? pool.all.nodes.Find(group.size, allowed) : nullptr;
 }
 
-std::optional<Resources> NodeIndex::LargestCapacity() const {
-  std::optional<Resources> largest;
-  for (const auto& [capacity, nodes] : capacities_) {
-    largest = Max(capacity, largest.value_or(capacity));
+Node* NodeIndex::FindFresh(const Pool& pool, const AskTable::Group& group,
+                           const Blacklist& blacklist, Filter filter) const {
+  Node* best = nullptr;
+  std::pair<Nearness, Rank> best_place;
+  for (Node* node : pool.fresh) {
+    if (!group.size.FitsIn(node->offered)) continue;
+    const std::optional<Nearness> nearness = NearnessOf(*node, group, blacklist);
+    if (!nearness) continue;
+    const std::pair place(*nearness, RankOf(*node));
+    if ((best == nullptr || place < best_place) && filter(*node)) {
+      best = node;
+      best_place = place;
+    }
   }
+  return best;
+}
+
+Nearness NodeIndex::BestHope(const Pool& pool, const AskTable::Group& group,
+                             const Blacklist& blacklist) const {
+  for (const auto& [host, row] : group.hosts) {
+    for (const Node* node : Named(host)) {
+      if (node->open && pool.Contains(*node) && group.size.FitsIn(node->limit - node->masters) &&
+          !IsListed(*node, blacklist)) {
+        return Nearness::kHost;
+      }
+    }
+  }
+  for (const auto& [name, row] : group.racks) {
+    if (row.relax_locality && pool.racks.contains(name) && !blacklist.contains(name)) {
+      return Nearness::kRack;
+    }
+  }
+  return Nearness::kAnywhere;
+}
+
+std::optional<Resources> NodeIndex::LargestNode() const {
+  if (nodes_.empty()) return std::nullopt;
+  Resources largest;
+  for (const Pool& pool : pools_) largest = Max(largest, pool.LargestNode());
   return largest;
 }
 
-Resources NodeIndex::Offered(const Blacklist& blacklist) const {
-  Resources offered = cluster_.offered;
+Resources NodeIndex::Offered(const Pool& pool, const Blacklist& blacklist) const {
+  Resources offered = pool.all.offered;
   for (const std::string& name : blacklist) {
-    if (const auto rack = racks_.find(name); rack != racks_.end()) offered -= rack->second.offered;
+    const auto rack = pool.racks.find(name);
+    if (rack != pool.racks.end()) offered -= rack->second.offered;
     for (const Node* node : Named(name)) {
       // A node that is listed under several names is taken off under the widest.
       const bool host_listed = name != node->id.host && blacklist.contains(node->id.host);
-      if (!host_listed && !blacklist.contains(node->rack->name)) offered -= node->offered;
+      if (pool.Contains(*node) && !host_listed && !blacklist.contains(node->rack)) {
+        offered -= node->offered;
+      }
     }
   }
   return offered;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -8,83 +9,150 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 #include <absl/functional/function_ref.h>
 
 #include "common/ids.h"
 #include "common/resources.h"
 #include "scheduler/ask_table.h"
 #include "scheduler/ranked_set.h"
+#include "scheduler/sizing.h"
 
 namespace heddle::scheduler {
 
-struct Rack;
+struct Grant;
+struct Hold;
+struct Node;
 
-// A node as the scheduler sees it. Only NodeIndex changes it.
-struct Node {
-  NodeId id;
-  std::string address;  // id as text.
-  Rack* rack = nullptr;
-  Resources capacity;
-  Resources used;
-  Resources offered;  // What is free, or zero while nothing can be placed here.
-  bool open = true;
-  int64_t sequence = 0;
-  int cluster_slot = 0;
-  int rack_slot = 0;
-};
-
-// The whole cluster is kept as one more rack.
+// The nodes of one pool in one rack. The whole pool is kept as one more rack.
 struct Rack {
-  std::string name;
   RankedSet<Node, Supply> nodes;
   Resources offered;
+  int size = 0;
+};
+
+// Nodes that are shared out together: those with one label, or with none.
+struct Pool {
+  static constexpr int kUnlabelled = 0;
+  // The nodes of every non-exclusive label once more, for unlabelled tasks to borrow.
+  static constexpr int kBorrowed = 1;
+
+  bool Contains(const Node& node) const;
+  // Whether some node could hold `size` if it were empty.
+  bool AnyNodeHolds(const Resources& size) const;
+  // Type by type.
+  Resources LargestNode() const;
+
+  int index = 0;
+  std::string label;
+  bool exclusive = true;
+  Rack all;
+  std::map<std::string, Rack, std::less<>> racks;
+  Resources capacity;
+  std::map<Resources, int> limits;  // How many nodes have each.
+
+  // The nodes that have gained room since nothing more could be granted. Whatever was waiting then
+  // can fit on these alone. Past a few, they are not tracked.
+  absl::InlinedVector<Node*, 8> fresh;
+  bool all_fresh = false;
+};
+
+// A node as the scheduler sees it.
+struct Node {
+  Resources Free() const { return limit - used; }
+
+  // Only NodeIndex changes these.
+  Resources limit;  // The capacity, but boundless in a type that is not scheduled.
+  Resources used;
+  Resources held;     // For containers that do not fit yet.
+  Resources offered;  // What is free and not held, or zero while nothing can be placed here.
+  Pool* pool = nullptr;
+  bool open = true;
+  int64_t sequence = 0;
+  absl::InlinedVector<std::pair<Rack*, int>, 4> slots;
+  NodeId id;
+  std::string address;  // id as text.
+  std::string rack;
+  Resources capacity;
+
+  Resources masters;  // The part of `used` that AMs have.
+  std::vector<Grant*> grants;
+  std::vector<Hold*> holds;
 };
 
 // Hosts, "host:port"s and racks that an application will not use.
 using Blacklist = std::set<std::string, std::less<>>;
 
-// Finds room for a container in about log(nodes) steps. Within a level of locality it takes the
-// node with the most free memory, which spreads the load.
+// How near a node is to where an ask would like to be.
+enum class Nearness { kHost, kRack, kAnywhere };
+
+// Nothing if `group` will not go to `node` at all.
+std::optional<Nearness> NearnessOf(const Node& node, const AskTable::Group& group,
+                                   const Blacklist& blacklist);
+
+// Which of several nodes, equally near, gets a container.
+enum class NodeChoice {
+  kSpread,  // The one with the most free memory.
+  kPack,    // The one with the least, which keeps others whole for large containers.
+};
+
+// Finds room for a container in about log(nodes) steps.
 class NodeIndex {
  public:
   using Filter = absl::FunctionRef<bool(const Node&)>;
 
-  // A node with less free than `smallest_container` counts as full.
-  explicit NodeIndex(const Resources& smallest_container) : smallest_(smallest_container) {}
+  // A node with less free than the smallest container counts as full.
+  NodeIndex(const Sizing& sizing, NodeChoice choice);
+
+  // A pool is never destroyed, so its index stays good.
+  Pool& AddPool(const std::string& label);
+  std::deque<Pool>& pools() { return pools_; }
+  const std::deque<Pool>& pools() const { return pools_; }
 
   // The node lives until Remove(), by when it must be empty.
-  Node& Add(const NodeId& id, const std::string& rack, const Resources& capacity);
+  Node& Add(const NodeId& id, const std::string& rack, const Resources& capacity, Pool& pool);
   void Remove(Node& node);
+  void Move(Node& node, Pool& pool);
 
   // A closed node keeps its containers but gets no more.
   void SetOpen(Node& node, bool open);
-  void SetUsed(Node& node, const Resources& used);
+  void AddUsed(Node& node, const Resources& change);
+  void AddHeld(Node& node, const Resources& change);
 
-  // A node for one container of `group` that passes `filter`: on a host that it names, else in a
-  // rack that it names, else anywhere, as far as the group relaxes locality. Null if there is none.
-  Node* Find(const AskTable::Group& group, const Blacklist& blacklist, Filter filter) const;
+  // The nearest node of `pool` that offers room for one container of `group` and passes `filter`,
+  // or null.
+  Node* Find(const Pool& pool, const AskTable::Group& group, const Blacklist& blacklist,
+             Filter filter) const;
+  // The same, among the pool's fresh nodes.
+  Node* FindFresh(const Pool& pool, const AskTable::Group& group, const Blacklist& blacklist,
+                  Filter filter) const;
 
-  // Type by type, the most that any node offers. Nothing if all are full.
-  std::optional<Resources> MostOffered() const { return cluster_.nodes.bound(); }
+  // The nearest that any node of `pool` could be, once it had room.
+  Nearness BestHope(const Pool& pool, const AskTable::Group& group,
+                    const Blacklist& blacklist) const;
 
-  // Type by type, the largest capacity. Nothing if there is no node.
-  std::optional<Resources> LargestCapacity() const;
+  Resources Offered(const Pool& pool, const Blacklist& blacklist) const;
 
-  Resources Offered(const Blacklist& blacklist) const;
-  const Resources& capacity() const { return capacity_; }
+  // Type by type, over all pools. Nothing if there is no node.
+  std::optional<Resources> LargestNode() const;
+
+  // Oldest first.
+  const std::map<int64_t, std::unique_ptr<Node>>& all() const { return nodes_; }
   int size() const { return static_cast<int>(nodes_.size()); }
 
  private:
+  void Enter(Node& node, Pool& pool);
+  void Leave(Node& node);
   void Refresh(Node& node);
+  absl::InlinedVector<Pool*, 2> PoolsOf(const Node& node);
+  Rank RankOf(const Node& node) const;
   const std::vector<Node*>& Named(const std::string& name) const;
 
-  Resources smallest_;
-  absl::flat_hash_map<const Node*, std::unique_ptr<Node>> nodes_;
+  Sizing sizing_;
+  NodeChoice choice_;
+  std::deque<Pool> pools_;
+  std::map<int64_t, std::unique_ptr<Node>> nodes_;
   absl::flat_hash_map<std::string, std::vector<Node*>> by_name_;  // By host and by address.
-  std::map<std::string, Rack, std::less<>> racks_;
-  Rack cluster_;
-  std::map<Resources, int> capacities_;  // How many nodes have each.
-  Resources capacity_;
   int64_t next_sequence_ = 0;
 };
 

@@ -1,49 +1,87 @@
-// The table of policies, by the names of Hadoop's classes.
+// The table of policies, by the names of Hadoop's classes, and what they all use.
 
-#include <map>
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
 
-#include "common/keys.h"
+#include "common/text.h"
+#include "scheduler/capacity/capacity_policy.h"
 #include "scheduler/fair/fair_policy.h"
+#include "scheduler/fifo_policy.h"
+#include "scheduler/keys.h"
 #include "scheduler/policy.h"
 
 namespace heddle::scheduler {
 namespace {
 
-using Factory = std::shared_ptr<const Policy> (*)(SettingsReader&, const ResourceTypes&);
-
-// With no scheduler named, jobs go to root.default and sizes are multiples of the minimum, as in
-// Hadoop's default set-up.
-std::shared_ptr<const Policy> ReadDefaultPolicy(SettingsReader& reader,
-                                                const ResourceTypes& types) {
-  FairSettings settings = FairSettings::Read(reader, types);
-  settings.user_as_default_queue = false;
-  settings.round_to_minimum = true;
-  return MakeFairPolicy(std::move(settings));
-}
-
-std::shared_ptr<const Policy> ReadFairPolicy(SettingsReader& reader, const ResourceTypes& types) {
-  return MakeFairPolicy(FairSettings::Read(reader, types));
+std::string Describe(const Quota& quota, const ResourceTypes& types) {
+  std::vector<std::string> parts;
+  for (int type = 0; type < types.size(); ++type) {
+    const auto [unit, value] = quota.parts[type];
+    const std::string name = type == 0 ? "memory" : types[type].name;
+    if (unit == Quota::Unit::kAbsolute) {
+      parts.push_back(fmt::format("{:.0f} {}", value, type == 0 ? "MB" : name));
+    } else if (unit != Quota::Unit::kUnset) {
+      const std::string amount = unit == Quota::Unit::kWeight ? fmt::format("{:g}w", value)
+                                                              : fmt::format("{:g}%", 100 * value);
+      if (quota.parts == Quota::Uniform(unit, value).parts) return amount;
+      parts.push_back(fmt::format("{} of {}", amount, name));
+    }
+  }
+  return Join(parts, " and ");
 }
 
 }  // namespace
 
 std::shared_ptr<const Policy> ReadPolicy(SettingsReader& reader, const ResourceTypes& types) {
-  static const std::map<std::string_view, Factory> kPolicies = {
-      {"", ReadDefaultPolicy},
-      {"org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler",
-       ReadFairPolicy},
+  using Factory = std::shared_ptr<const Policy> (*)(SettingsReader&, const ResourceTypes&);
+  static const std::map<std::string, Factory> kPolicies = {
+      {"capacity.CapacityScheduler", ReadCapacityPolicy},
+      {"fair.FairScheduler", ReadFairPolicy},
+      {"fifo.FifoScheduler", ReadFifoPolicy},
   };
+  constexpr std::string_view kPackage = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
   const std::string name = reader.Get(keys::kSchedulerClass);
-  if (const auto policy = kPolicies.find(name); policy != kPolicies.end()) {
-    return policy->second(reader, types);
+  if (name.empty()) return ReadCapacityPolicy(reader, types);
+  std::vector<std::string> known;
+  for (const auto& [suffix, read] : kPolicies) {
+    if (name == known.emplace_back(fmt::format("{}{}", kPackage, suffix)))
+      return read(reader, types);
   }
-  const std::string problem = fmt::format("Heddle has no '{}'", name);
-  if (name.ends_with(".CapacityScheduler") || name.ends_with(".FifoScheduler")) {
-    reader.Warn(keys::kSchedulerClass.name, problem + ". Queues will share fairly instead");
-  } else {
-    reader.Reject(keys::kSchedulerClass.name, problem);
+  reader.Reject(keys::kSchedulerClass.name,
+                fmt::format("'{}' is none of {}", name, Join(known, ", ")));
+  return ReadFifoPolicy(reader, types);
+}
+
+std::string AsQueueName(std::string_view name) {
+  return absl::StrReplaceAll(std::string(Trim(name)), {{".", "_dot_"}});
+}
+
+std::string Summarize(const QueueSpec& spec, const ResourceTypes& types) {
+  std::vector<std::string> parts;
+  if (spec.weight) parts.push_back(fmt::format("weight {:g}", *spec.weight));
+  for (const auto& [label, allotment] : spec.allotments) {
+    const std::string where = label.empty() ? "" : " on " + label;
+    for (const auto& [word, quota] : {std::pair("guarantee", &allotment.guarantee),
+                                      std::pair("maximum", &allotment.maximum.value)}) {
+      const std::string amount = Describe(*quota, types);
+      if (!amount.empty()) parts.push_back(fmt::format("{} {}{}", word, amount, where));
+    }
+    if (allotment.master_share) {
+      parts.push_back(fmt::format("AM share {:g}{}", allotment.master_share->value, where));
+    }
   }
-  return ReadDefaultPolicy(reader, types);
+  if (spec.max_running.value != kNoLimit) {
+    parts.push_back(fmt::format("runs {} at most", spec.max_running.value));
+  }
+  if (!spec.is_parent && spec.user_limits && spec.user_limits->factor.value >= 0) {
+    parts.push_back(fmt::format("user limit factor {:g}", spec.user_limits->factor.value));
+  }
+  if (!spec.is_parent) {
+    parts.emplace_back(spec.ordering == Ordering::kFifo ? "fifo" : spec.dominant ? "drf" : "fair");
+  }
+  if (spec.leaf_template != nullptr) parts.emplace_back("makes queues on demand");
+  if (spec.stopped_by) parts.emplace_back("stopped");
+  return Join(parts, ", ");
 }
 
 }  // namespace heddle::scheduler

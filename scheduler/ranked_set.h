@@ -15,6 +15,7 @@ namespace heddle::scheduler {
 struct Rank {
   auto operator<=>(const Rank&) const = default;
 
+  int64_t tier = 0;
   double value = 0;
   int64_t tiebreak = 0;
 };
@@ -70,6 +71,9 @@ class RankedSet {
     if (entries_.empty() || entries_[1].winner == kNobody) return std::nullopt;
     return entries_[1].bound;
   }
+
+  // The best rank among them. Some member must take part.
+  const Rank& best_rank() const { return entries_[1].rank; }
 
   // Offers each member that matches `amount` to `accept`, in rank order, and returns the first that
   // it takes, or null. `accept` must not change this set.

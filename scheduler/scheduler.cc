@@ -1,65 +1,257 @@
 #include "scheduler/scheduler.h"
 
+#include <algorithm>
+
 namespace heddle::scheduler {
+namespace {
 
-Scheduler::Scheduler(const Policy& policy, const Sizing& sizing, AdmissionGate& gate)
-    : policy_(policy), sizing_(sizing), gate_(gate), nodes_(sizing.minimum), queues_(policy) {}
+constexpr double kMaxDrift = 0.01;
+constexpr std::chrono::seconds kMaxReallotDelay{1};
 
-Node& Scheduler::AddNode(const NodeId& id, const std::string& rack, const Resources& capacity) {
-  Node& node = nodes_.Add(id, rack, capacity);
-  gate_.OnNodeAdded(node);
+bool Always(const Hold& /*hold*/) { return true; }
+
+// Removes `list[slot]` by moving the last entry into its place.
+template <typename List>
+void SwapOut(List& list, int slot, int Grant::*slot_field) {
+  (*list.back()).*slot_field = slot;
+  std::swap(list[slot], list.back());
+  list.pop_back();
+}
+
+}  // namespace
+
+Scheduler::Scheduler(std::shared_ptr<const Policy> policy, NodeChoice node_choice,
+                     AdmissionGate& gate, Time now)
+    : now_(now),
+      gate_(gate),
+      nodes_(policy->rules().sizing, node_choice),
+      queues_(std::move(policy), [this](Queue& parent) {
+        ranking_.Reallot(parent);
+        masters_relaxed_ = masters_changed_ = true;
+      }) {
+  gate_.Advance(now);
+}
+
+Status Scheduler::Reconfigure(std::shared_ptr<const Policy> policy) {
+  RETURN_IF_ERROR(queues_.Reconfigure(std::move(policy)));
+  Reallot();
+  holds_.DropIf(holds_.All(), Always);
+  Start(run_limits_.Reconsider());
+  return {};
+}
+
+void Scheduler::Advance(Time now) {
+  now_ = now;
+  gate_.Advance(now);
+  queues_.Expire(now);
+  placer_.Advance();
+}
+
+Time Scheduler::next_deadline() const {
+  return std::min({reallot_at_, gate_.next_deadline(), queues_.next_deadline(),
+                   placer_.next_deadline(), holds_.next_deadline(), preemptor_.next_deadline()});
+}
+
+Pool& Scheduler::DefineLabel(const std::string& label, bool exclusive) {
+  const auto known = std::ranges::find(nodes_.pools(), label, &Pool::label);
+  Pool& pool = known == nodes_.pools().end() ? nodes_.AddPool(label) : *known;
+  pool.exclusive = exclusive;
+  Reallot();
+  return pool;
+}
+
+Node& Scheduler::AddNode(const NodeId& id, const std::string& rack, const Resources& capacity,
+                         int pool) {
+  Node& node = nodes_.Add(id, rack, capacity, nodes_.pools()[pool]);
+  gate_.OnNodeChanged(node);
+  NoteResized(node);
   return node;
 }
 
+void Scheduler::SetOpen(Node& node, bool open) {
+  if (!open) holds_.DropIf(node.holds, Always);
+  nodes_.SetOpen(node, open);
+}
+
+void Scheduler::Relabel(Node& node, int pool) {
+  holds_.DropIf(node.holds, Always);
+  std::map<int64_t, App*> tenants;
+  for (const Grant* grant : node.grants) tenants[grant->seat->app->sequence] = grant->seat->app;
+  for (const auto& [sequence, app] : tenants) Unseat(*app);
+  NoteResized(node);
+  gate_.OnNodeRemoved(node);
+  nodes_.Move(node, nodes_.pools()[pool]);
+  gate_.OnNodeChanged(node);
+  NoteResized(node);
+  for (const auto& [sequence, app] : tenants) Reseat(*app);
+}
+
 void Scheduler::RemoveNode(Node& node) {
+  SetOpen(node, false);
+  NoteResized(node);
   gate_.OnNodeRemoved(node);
   nodes_.Remove(node);
 }
 
-Result<App*> Scheduler::AddApp(const ApplicationId& id, std::string_view queue,
-                               std::string_view user, int priority) {
-  ASSIGN_OR_RETURN(Queue* const leaf, queues_.FindOrCreateLeaf(policy_.Place(queue, user)));
-  auto owned = std::make_unique<App>();
-  App* app = owned.get();
-  apps_[app] = std::move(owned);
-  app->id = id;
-  app->priority = priority;
-  queues_.Enter(*app, *leaf);
+void Scheduler::NoteResized(const Node& node) {
+  double part = 0;
+  for (int type = 0; type < Resources::kMaxTypes; ++type) {
+    if (node.capacity[type] == 0) continue;
+    part = std::max(part, static_cast<double>(node.capacity[type]) /
+                              static_cast<double>(node.pool->capacity[type]));
+  }
+  drift_ += part;
+  reallot_at_ = std::min(reallot_at_, drift_ >= kMaxDrift ? now_ : now_ + kMaxReallotDelay);
+}
+
+void Scheduler::Reallot() {
+  ranking_.Reallot();
+  drift_ = 0;
+  reallot_at_ = kNever;
+  masters_relaxed_ = masters_changed_ = true;
+}
+
+App& Scheduler::AddApp(const ApplicationId& id, Queue& leaf, const std::string& user,
+                       int priority) {
+  App& app = apps_[++apps_added_];
+  app.sequence = apps_added_;
+  app.priority = priority;
+  app.id = id;
+  app.user = user;
+  queues_.Enter(app, leaf);
+  run_limits_.Enter(app);
+  ranking_.Admit(app, nodes_.pools()[Pool::kUnlabelled]);
+  masters_changed_ = true;
   return app;
 }
 
+void Scheduler::Move(App& app, Queue& leaf) {
+  const Queue& source = *app.queue;
+  Unseat(app);
+  run_limits_.Leave(app);
+  queues_.Leave(app, now_);
+  queues_.Enter(app, leaf);
+  run_limits_.Enter(app);
+  Reseat(app);
+  Start(run_limits_.Refill(source, app.user));
+}
+
+void Scheduler::SetPriority(App& app, int priority) {
+  // Lines are in the order of priority.
+  lines_.Leave(app);
+  if (!app.running) run_limits_.Leave(app);
+  app.priority = priority;
+  if (!app.running) run_limits_.Enter(app);
+  Start(std::array{&app});
+}
+
 void Scheduler::RemoveApp(App& app) {
-  queues_.Leave(app);
-  apps_.erase(&app);
+  Unseat(app);
+  run_limits_.Leave(app);
+  Start(run_limits_.Refill(*app.queue, app.user));
+  queues_.Leave(app, now_);
+  apps_.erase(int64_t{app.sequence});
+}
+
+// Takes `app` out of every line and total, but leaves it its asks and its containers.
+void Scheduler::Unseat(App& app) {
+  holds_.DropIf(app.holds, Always);
+  lines_.Leave(app);
+  gate_.OnAttemptEnded(app);
+  for (const auto& grant : app.grants) {
+    if (grant->doomed_for != nullptr) Holds::Spare(*grant);
+    ranking_.Add(*grant->seat, -Ranking::Charge{grant->size(), 1, 0, grant->is_master});
+  }
+  ranking_.Dismiss(app);
+  masters_relaxed_ = masters_changed_ = true;
+  diagnosis_.NoteChange();
+}
+
+void Scheduler::Reseat(App& app) {
+  std::deque<Pool>& pools = nodes_.pools();
+  ranking_.Admit(app, pools[Pool::kUnlabelled]);
+  for (const auto& grant : app.grants) {
+    Pool& own = *grant->node->pool;
+    const bool borrows = !own.exclusive && grant->ask.pool != own.index && !grant->is_master;
+    grant->seat = &ranking_.Admit(app, borrows ? pools[Pool::kBorrowed] : own);
+    grant->seat->asked = true;
+    ranking_.Add(*grant->seat, {grant->size(), 1, 0, grant->is_master});
+    if (grant->is_master) gate_.OnMasterPlaced(*grant->seat, grant->size());
+  }
+  for (const auto& grant : app.grants) {
+    if (!grant->is_master) gate_.OnTaskAsked(*grant->seat, grant->size());
+  }
+  for (const auto& [sequence, grant] : std::map(app.growing)) {
+    SetGrowth(*grant, app.asks.wanted().at({grant->ask.key.priority, 0, sequence}).size);
+  }
+  for (const auto& [key, group] : app.asks.wanted()) {
+    const AppSeat& seat = AskIn(app, group.pool);
+    if (!app.wants_master && key.grows == 0) gate_.OnTaskAsked(seat, group.size);
+  }
+  Start(std::array{&app});
+}
+
+// Lets applications compete, if they run.
+void Scheduler::Start(std::span<App* const> apps) {
+  for (App* app : apps) {
+    if (app->running && app->wants_master) {
+      lines_.Join(*app->SeatIn(nodes_.pools()[app->asks.wanted().begin()->second.pool]));
+    }
+    ranking_.Reopen(*app);
+  }
+  masters_changed_ = true;
+}
+
+AppSeat& Scheduler::AskIn(App& app, int pool) {
+  AppSeat& seat = ranking_.Admit(app, nodes_.pools()[pool]);
+  seat.asked = true;
+  return seat;
 }
 
 void Scheduler::AskForMaster(App& app, std::span<const Ask> rows) {
-  for (const Ask& row : rows) app.asks.Set(row);
   app.wants_master = true;
-  const AskTable::Group& group = app.asks.wanted().begin()->second;
-  Refresh(lines_.Join(app, group.size, /*choosy=*/!group.total.relax_locality));
-  Refresh(&app);
+  for (const Ask& row : rows) {
+    app.asks.Set(row);
+    if (row.location == kAnywhere) AskIn(app, row.pool);
+  }
+  Start(std::array{&app});
 }
 
 void Scheduler::AskForTasks(App& app, std::span<const Ask> rows) {
   if (rows.empty()) return;
   for (const Ask& row : rows) {
     app.asks.Set(row);
-    if (row.location == kAnywhere && row.count > 0) gate_.OnTaskAsked(app, row.size);
+    if (row.location != kAnywhere || row.count == 0) continue;
+    gate_.OnTaskAsked(AskIn(app, row.pool), row.size);
   }
-  Refresh(&app);
+  masters_changed_ = true;
+  OnAsksChanged(app);
 }
 
 void Scheduler::Blacklist(App& app, std::span<const std::string> additions,
                           std::span<const std::string> removals) {
+  if (additions.empty() && removals.empty()) return;
   app.blacklist.insert(additions.begin(), additions.end());
   for (const std::string& name : removals) app.blacklist.erase(name);
+  OnAsksChanged(app);
+}
+
+void Scheduler::OnAsksChanged(App& app) {
+  if (!app.holds.empty()) {
+    holds_.DropIf({app.holds.rbegin(), app.holds.rend()},
+                  [this](const Hold& hold) { return !placer_.IsWanted(hold); });
+  }
+  ranking_.Reopen(app);
 }
 
 void Scheduler::CancelAsks(App& app) {
-  if (std::exchange(app.wants_master, false)) Refresh(lines_.Leave(app));
+  holds_.DropIf(app.holds, Always);
+  lines_.Leave(app);
+  placer_.CancelAlarm(app);
+  app.wants_master = false;
   app.asks = {};
-  Refresh(&app);
+  app.growing.clear();
+  ranking_.Refresh(app);
 }
 
 void Scheduler::EndAttempt(App& app) {
@@ -68,105 +260,141 @@ void Scheduler::EndAttempt(App& app) {
   gate_.OnAttemptEnded(app);
 }
 
-std::optional<Grant> Scheduler::Next() {
-  if (gate_.TakeRelaxed()) {
-    for (App* head : lines_.LiftHolds()) Refresh(head);
-  }
-  const std::optional<Resources> most_offered = nodes_.MostOffered();
-  if (!most_offered) return std::nullopt;
-
-  Choice choice;
-  const auto choose = [&](App& app, const Resources& room) {
-    choice = {.app = &app};
-    return app.wants_master ? ChooseMaster(app, choice) : ChooseTask(app, room, choice);
-  };
-  while (queues_.FindApp(*most_offered, choose)) {
-    if (choice.node != nullptr) return Commit(choice);
-    lines_.Hold(*choice.app);
-    Refresh(choice.app);
-  }
-  return std::nullopt;
+void Scheduler::Resize(Grant& grant, const Resources& size) {
+  const Resources kept = Min(size, grant.size());
+  Book(grant, kept - grant.size(), 0);
+  grant.ask.size = kept;
+  SetGrowth(grant, size - kept);
+  OnAsksChanged(*grant.seat->app);
 }
 
-bool Scheduler::ChooseTask(const App& app, const Resources& room, Choice& choice) const {
-  for (const auto& [key, group] : app.asks.wanted()) {
-    if (!group.size.FitsIn(room)) continue;
-    choice.key = key;
-    choice.node = nodes_.Find(group, app.blacklist, [](const Node&) { return true; });
-    if (choice.node != nullptr) return true;
+// The room to grow by is asked for as a container would be, on just that node.
+void Scheduler::SetGrowth(Grant& grant, const Resources& growth) {
+  App& app = *grant.seat->app;
+  const bool grows = growth != Resources();
+  Ask row{.key = {grant.ask.key.priority, 0, grant.sequence},
+          .size = growth,
+          .count = grows ? 1 : 0,
+          .relax_locality = false,
+          .pool = grant.seat->pool->index};
+  app.asks.Set(row);
+  row.location = grant.node->address;
+  app.asks.Set(row);
+  if (grows) {
+    app.growing[grant.sequence] = &grant;
+  } else {
+    app.growing.erase(grant.sequence);
   }
-  return false;
 }
 
-bool Scheduler::ChooseMaster(const App& app, Choice& choice) const {
-  const auto& [key, group] = *app.asks.wanted().begin();
-  const Resources& size = group.size;
-  choice.key = key;
-  if (gate_.Refusal(*app.parent, size)) return true;
-  // If only the nodes that are free now refuse it, it stays in the running: any release may help.
-  choice.node = nodes_.Find(group, app.blacklist, [&](const Node& node) {
-    return !gate_.Refusal(*app.parent, size, node).has_value();
-  });
-  return choice.node != nullptr;
+// Catches up with what has changed for AMs, and for all queues at once.
+void Scheduler::Review() {
+  if (reallot_at_ <= now_) Reallot();
+  if (gate_.TakeRelaxed() || masters_relaxed_) {
+    lines_.RestartAll();
+    ranking_.ReopenAll();
+  }
+  if (masters_changed_ && !holds_.for_masters().empty()) {
+    holds_.DropIf(holds_.for_masters(),
+                  [this](const Hold& hold) { return !placer_.IsWanted(hold); });
+  }
+  masters_relaxed_ = masters_changed_ = false;
 }
 
-Grant Scheduler::Commit(const Choice& choice) {
-  App& app = *choice.app;
+Scheduler::Award Scheduler::Next() {
+  while (true) {
+    Review();
+    // A label's own asks come before those that borrow its nodes.
+    std::deque<Pool>& pools = nodes_.pools();
+    for (Pool& pool : pools) {
+      if (pool.index == Pool::kBorrowed || pool.all.size == 0) continue;
+      if (const Placer::Choice choice = placer_.Choose(pool)) return Commit(choice);
+    }
+    if (Pool& borrowed = pools[Pool::kBorrowed]; borrowed.all.size > 0) {
+      if (const Placer::Choice choice = placer_.Choose(borrowed)) return Commit(choice);
+    }
+    if (!holds_.Expire() && !preemptor_.RunIfDue()) return {};
+  }
+}
+
+Scheduler::Award Scheduler::Commit(const Placer::Choice& choice) {
+  App& app = *choice.seat->app;
   Node& node = *choice.node;
-  Grant grant{&app, &node, app.asks.Take(choice.key, node.id, node.rack->name), app.wants_master};
-  nodes_.SetUsed(node, node.used + grant.ask.size);
-  QueueTree::Charge(app, grant.ask.size, 1);
+  AskTable::Taken ask = app.asks.Take(choice.key, node.id, node.rack);
+  if (choice.key.grows != 0) {
+    Grant& grown = *app.growing.extract(choice.key.grows).mapped();
+    grown.ask.size += ask.size;
+    Book(grown, ask.size, 0);
+    ranking_.Refresh(app);
+    return {&grown, ask.size};
+  }
+  Grant& grant = *app.grants.emplace_back(
+      std::make_unique<Grant>(Grant{.seat = choice.seat,
+                                    .node = &node,
+                                    .ask = std::move(ask),
+                                    .is_master = app.wants_master,
+                                    .sequence = ++grants_made_,
+                                    .since = now_,
+                                    .app_slot = static_cast<int>(app.grants.size()),
+                                    .node_slot = static_cast<int>(node.grants.size())}));
+  node.grants.push_back(&grant);
+  Book(grant, grant.size(), 1);
   if (grant.is_master) {
     CancelAsks(app);
-    gate_.OnMasterPlaced(app, node, grant.ask.size);
+    gate_.OnMasterPlaced(*grant.seat, grant.size());
+  } else if (!app.holds.empty() && (!grant.ask.host.empty() || !grant.ask.rack.empty())) {
+    OnAsksChanged(app);  // That may have been the last that it wanted there.
+  } else {
+    ranking_.Refresh(app);
   }
-  Refresh(&app);
-  return grant;
+  return {&grant};
 }
 
-void Scheduler::Release(const Grant& grant, bool ask_again) {
-  nodes_.SetUsed(*grant.node, grant.node->used - grant.ask.size);
-  QueueTree::Charge(*grant.app, Resources() - grant.ask.size, -1);
-  if (ask_again) grant.app->asks.Restore(grant.ask);
-  Refresh(grant.app);
+// Adds `amount`, which may be negative, to every total that `grant` is part of.
+void Scheduler::Book(Grant& grant, const Resources& amount, int containers) {
+  Node& node = *grant.node;
+  nodes_.AddUsed(node, amount);
+  holds_.OnNodeChanged(node, amount);
+  ranking_.Add(*grant.seat, {amount, containers, 0, grant.is_master});
+  diagnosis_.NoteChange();
+  if (!grant.is_master) return;
+  node.masters += amount;
+  gate_.OnNodeChanged(node);
+  masters_changed_ = true;
+  if (!Resources().FitsIn(amount)) masters_relaxed_ = true;
 }
 
-void Scheduler::Refresh(App* app) {
-  if (app == nullptr) return;
-  const bool competes = !app->wants_master || lines_.MayCompete(*app);
-  queues_.Offer(*app, competes ? app->asks.SmallestSize() : std::nullopt);
+void Scheduler::Release(Grant& grant, bool ask_again) {
+  App& app = *grant.seat->app;
+  if (grant.doomed_for != nullptr) Holds::Spare(grant);
+  const bool was_growing = app.growing.contains(grant.sequence);
+  if (was_growing) SetGrowth(grant, {});
+  Book(grant, Resources() - grant.size(), -1);
+  if (ask_again) {
+    app.asks.Restore(grant.ask);
+    AskIn(app, grant.ask.pool);
+  }
+  SwapOut(grant.node->grants, grant.node_slot, &Grant::node_slot);
+  SwapOut(app.grants, grant.app_slot, &Grant::app_slot);
+  ask_again || was_growing ? OnAsksChanged(app) : ranking_.Refresh(app);
 }
 
 Resources Scheduler::Headroom(const App& app) const {
-  return Min(app.parent->Room(), nodes_.Offered(app.blacklist));
-}
-
-std::optional<WaitReason> Scheduler::Why(const App& app) const {
-  using Kind = WaitReason::Kind;
-  if (app.asks.wanted().empty()) return std::nullopt;
-  const AskTable::Group& group = app.asks.wanted().begin()->second;
-  const Resources& size = group.size;
-
-  const std::optional<Resources> largest = nodes_.LargestCapacity();
-  if (!largest) return WaitReason{Kind::kNoNodes, size};
-  if (!size.FitsIn(*largest)) return WaitReason{Kind::kTooLarge, size, *largest};
-  for (const Queue* queue = app.parent; queue != nullptr; queue = queue->parent) {
-    const Resources left = queue->maximum - queue->used;
-    if (!size.FitsIn(left)) return WaitReason{Kind::kQueueFull, size, left, queue->path};
+  Resources headroom;
+  const bool has_asked = std::ranges::any_of(app.seats, &AppSeat::asked);
+  for (const std::unique_ptr<AppSeat>& seat : app.seats) {
+    const Pool& pool = *seat->pool;
+    if (pool.index == Pool::kBorrowed || (has_asked && !seat->asked)) continue;
+    // Where vcores are not scheduled there are always enough, but the number must fit the wire.
+    const Resources free = Min(nodes_.Offered(pool, app.blacklist), pool.capacity);
+    headroom += Min(Min(free, seat->leaf().RoomOnPath()), policy().Headroom(seat->user()));
   }
-  const auto any = [](const Node&) { return true; };
-  if (nodes_.Find({.size = size}, {}, any) == nullptr) {
-    return WaitReason{Kind::kNoRoom, size, nodes_.MostOffered().value_or(Resources())};
-  }
-  const Node* node = nodes_.Find(group, app.blacklist, any);
-  if (node == nullptr || !app.wants_master) return WaitReason{Kind::kLocality, size};
-  const std::optional<WaitReason> refusal = gate_.Refusal(*app.parent, size);
-  return refusal ? refusal : gate_.Refusal(*app.parent, size, *node);
+  return headroom;
 }
 
 Resources Scheduler::LargestContainer() const {
-  const Resources largest_node = nodes_.LargestCapacity().value_or(sizing_.maximum);
-  return Min(sizing_.maximum, Max(largest_node, sizing_.minimum));
+  const Sizing& sizes = sizing();
+  return Min(sizes.maximum, Max(nodes_.LargestNode().value_or(sizes.maximum), sizes.minimum));
 }
 
 }  // namespace heddle::scheduler

@@ -1,94 +1,131 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
-
-#include <absl/container/flat_hash_map.h>
+#include <vector>
 
 #include "common/status.h"
 #include "scheduler/admission_gate.h"
-#include "scheduler/master_lines.h"
+#include "scheduler/diagnosis.h"
 #include "scheduler/node_index.h"
+#include "scheduler/placement/placer.h"
 #include "scheduler/policy.h"
-#include "scheduler/queue_tree.h"
-#include "scheduler/sizing.h"
-#include "scheduler/wait_reason.h"
+#include "scheduler/preemption/preemptor.h"
+#include "scheduler/queues/run_limits.h"
 
 namespace heddle::scheduler {
 
-struct Grant {
-  App* app = nullptr;
-  Node* node = nullptr;
-  AskTable::Taken ask;
-  bool is_master = false;
-};
-
-// Decides who gets the next container, and on which node. It knows nothing of attempts, container
-// ids or protocols. Change its inputs, then call Next() until that returns nothing.
+// Decides who gets the next container, and on which node. It knows nothing of attempts or
+// protocols. Change its inputs, release each NextVictim(), then call Next() until that has nothing.
 //
-// It owns the Nodes and Apps that it hands out. They are valid until removed.
+// It owns the Nodes, Apps and Grants that it hands out. They are valid until removed.
 class Scheduler {
  public:
-  // `policy` and `gate` must outlive the scheduler.
-  Scheduler(const Policy& policy, const Sizing& sizing, AdmissionGate& gate);
+  // A new container, or one that has grown.
+  struct Award {
+    Grant* grant = nullptr;
+    std::optional<Resources> growth;
+  };
 
-  Node& AddNode(const NodeId& id, const std::string& rack, const Resources& capacity);
-  void SetOpen(Node& node, bool open) { nodes_.SetOpen(node, open); }
-  // Every attempt whose AM ran there must have ended, and the node must be empty.
+  // `gate` must outlive the scheduler.
+  Scheduler(std::shared_ptr<const Policy> policy, NodeChoice node_choice, AdmissionGate& gate,
+            Time now);
+
+  // Takes up the queues of a policy of the same kind, or fails and changes nothing.
+  Status Reconfigure(std::shared_ptr<const Policy> policy);
+
+  void Advance(Time now);
+  Time next_deadline() const;
+
+  // The pool of `label` must have no node.
+  Pool& DefineLabel(const std::string& label, bool exclusive);
+  Node& AddNode(const NodeId& id, const std::string& rack, const Resources& capacity, int pool);
+  void SetOpen(Node& node, bool open);
+  // Its containers then count in the new pool.
+  void Relabel(Node& node, int pool);
+  // It must be empty.
   void RemoveNode(Node& node);
 
-  Result<App*> AddApp(const ApplicationId& id, std::string_view queue, std::string_view user,
-                      int priority);
+  App& AddApp(const ApplicationId& id, Queue& leaf, const std::string& user, int priority);
+  void Move(App& app, Queue& leaf);
+  void SetPriority(App& app, int priority);
   // Its attempt must have ended, and it must hold nothing.
   void RemoveApp(App& app);
 
   // Sizes must be rounded already. An AM's rows have one size, and a total of one.
   void AskForMaster(App& app, std::span<const Ask> rows);
   void AskForTasks(App& app, std::span<const Ask> rows);
-  static void Blacklist(App& app, std::span<const std::string> additions,
-                        std::span<const std::string> removals);
+  void Blacklist(App& app, std::span<const std::string> additions,
+                 std::span<const std::string> removals);
   void CancelAsks(App& app);
   // Drops its asks and its blacklist. What it holds stays until released.
   void EndAttempt(App& app);
 
-  // Makes the next grant, if anything that is wanted fits and is allowed.
-  std::optional<Grant> Next();
-  // With `ask_again`, the container is wanted once more.
-  void Release(const Grant& grant, bool ask_again);
+  // Gives up what `size` leaves out at once, and asks for what it adds, in place of any earlier
+  // ask.
+  void Resize(Grant& grant, const Resources& size);
 
-  // What `app` could still get, if nobody else asked.
+  // A container to preempt now.
+  Grant* NextVictim() { return holds_.NextVictim(); }
+  // The applications that have had a container marked for preemption since the last call.
+  std::vector<ApplicationId> TakeWarned() { return holds_.TakeWarned(); }
+
+  // Makes the next grant, if anything that is wanted fits and is allowed.
+  Award Next();
+  // With `ask_again`, the container is wanted once more.
+  void Release(Grant& grant, bool ask_again);
+
+  // What the AM is told that it could still get.
   Resources Headroom(const App& app) const;
-  // What holds back its first ask. Nothing if it wants nothing.
-  std::optional<WaitReason> Why(const App& app) const;
+  std::optional<WaitReason> Why(const App& app) const { return diagnosis_.Why(app); }
   // The configured maximum, or less if no node is that large.
   Resources LargestContainer() const;
 
+  const Policy& policy() const { return queues_.policy(); }
+  const Sizing& sizing() const { return policy().rules().sizing; }
+  QueueTree& queues() { return queues_; }
   const QueueTree& queues() const { return queues_; }
   const NodeIndex& nodes() const { return nodes_; }
 
  private:
-  struct Choice {
-    App* app = nullptr;
-    AskKey key;
-    Node* node = nullptr;  // Null if admission refuses the AM.
-  };
+  void NoteResized(const Node& node);
+  void Reallot();
+  void Review();
+  Award Commit(const Placer::Choice& choice);
+  void Book(Grant& grant, const Resources& amount, int containers);
+  void SetGrowth(Grant& grant, const Resources& growth);
+  AppSeat& AskIn(App& app, int pool);
+  void OnAsksChanged(App& app);
+  void Start(std::span<App* const> apps);
+  void Unseat(App& app);
+  void Reseat(App& app);
 
-  bool ChooseTask(const App& app, const Resources& room, Choice& choice) const;
-  bool ChooseMaster(const App& app, Choice& choice) const;
-  Grant Commit(const Choice& choice);
-  // Tells the queue tree what `app` wants now. Null is ignored.
-  void Refresh(App* app);
-
-  const Policy& policy_;
-  Sizing sizing_;
+  Time now_;
   AdmissionGate& gate_;
   NodeIndex nodes_;
   QueueTree queues_;
-  MasterLines lines_;
-  absl::flat_hash_map<const App*, std::unique_ptr<App>> apps_;
+  Ranking ranking_{queues_, nodes_, now_};
+  RunLimits run_limits_{queues_};
+  MasterLines lines_{ranking_};
+  Holds holds_{nodes_, ranking_, now_};
+  Placer placer_{queues_, nodes_, gate_, ranking_, lines_, holds_, now_};
+  Preemptor preemptor_{queues_, nodes_, ranking_, placer_, holds_, now_};
+  Diagnosis diagnosis_{queues_, nodes_, gate_, run_limits_, placer_, now_};
+
+  std::map<int64_t, App> apps_;  // By sequence.
+  int64_t apps_added_ = 0;
+  int64_t grants_made_ = 0;
+
+  // Nodes that come or go change every queue's guarantee. That is worked out once they add up to a
+  // hundredth of a pool, or else after a second.
+  double drift_ = 0;
+  Time reallot_at_ = kNever;
+
+  bool masters_relaxed_ = false;  // An AM that was refused may now be allowed.
+  bool masters_changed_ = false;  // One that has room held for it may now be refused.
 };
 
 }  // namespace heddle::scheduler

@@ -3,22 +3,34 @@
 #include "common/resource_types.h"
 #include "common/settings_reader.h"
 #include "common/status.h"
-#include "scheduler/policy.h"
 
 namespace heddle::scheduler {
 
 // The sizes that containers come in.
 struct Sizing {
-  static Sizing Read(SettingsReader& reader, const ResourceTypes& types, const Policy& policy);
+  // Unless the site sets an increment, sizes are multiples of `step`, or else of the minimum.
+  static Sizing Read(SettingsReader& reader, const ResourceTypes& types,
+                     const std::optional<Resources>& step);
 
   // Raises `asked` to the minimum and then to a multiple of the increment, but not past `limit`.
-  // Refuses an ask above `limit`: a container is never smaller than asked.
-  Result<Resources> Round(const Resources& asked, const Resources& limit,
-                          const ResourceTypes& types) const;
+  Resources Round(const Resources& asked, const Resources& limit) const;
+
+  // The key that sets the maximum of `type`.
+  static std::string MaximumKey(int type, const ResourceTypes& types);
+
+  // Added to a node's capacity, this makes it boundless in the types that are not scheduled.
+  Resources Slack() const { return {0, counts_vcores ? 0 : 2 * ResourceTypes::kMaxAmount}; }
+
+  // `limit`, but unlimited in the types that are not scheduled.
+  Resources Counted(Resources limit) const {
+    if (!counts_vcores) limit[1] = Resources::kUnlimited;
+    return limit;
+  }
 
   Resources minimum{1024, 1};
   Resources increment{1024, 1};
   Resources maximum{8192, 4};
+  bool counts_vcores = true;
 };
 
 }  // namespace heddle::scheduler

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <string>
+#include <string_view>
+#include <vector>
 
+#include "common/ids.h"
 #include "common/resource_types.h"
 #include "common/resources.h"
+#include "common/time.h"
 
 namespace heddle::scheduler {
 
@@ -11,21 +15,52 @@ namespace heddle::scheduler {
 struct WaitReason {
   enum class Kind {
     kNoNodes,
-    kTooLarge,        // `available` is the most that a node has at all.
-    kNoRoom,          // `available` is the most that a node has free.
-    kQueueFull,       // `available` is what the maximum of `queue` leaves.
-    kLocality,        // There is room, but not where the application will go.
-    kNoRoomForTasks,  // One more AM would leave `queue` no room for a task of `task_size`.
+    kTooLarge,         // `limit` is the most that a node has at all.
+    kNoRoom,           // `limit` is the most that a node offers, and `in_use` all that is free.
+    kQueueMaximum,     // This and the next four: `in_use` leaves too little of `limit`.
+    kUserMaximum,      //
+    kUserShare,        // Among `count` users.
+    kMasterShare,      //
+    kUserMasterShare,  //
+    kQueueRunning,     // `count` applications run, and `count_limit` may.
+    kUserRunning,      // The same.
+    kNoRoomForTasks,   // Beside `count` AMs, one more would leave no room for a task of `limit`.
+    kLocality,         // There is room, but not where the application will go.
+    kLocalityWait,     // There is room, but it waits a while for a nearer node.
+    kPreemption,       // `count` containers are about to be killed for it.
   };
 
+  // An application that has some of the room.
+  struct Holder {
+    ApplicationId id;
+    std::string user;
+    std::string queue;
+    Resources used;
+    Duration held_for{};  // Since its oldest container was granted.
+  };
+
+  // "queue_maximum".
+  std::string_view KindName() const;
+
+  // Whether `limit` and `in_use` are an allowance and its use.
+  bool HasAmounts() const { return kind >= Kind::kQueueMaximum && kind <= Kind::kUserMasterShare; }
+
+  // One paragraph. It holds no times, so it changes only when the cause does.
   std::string Describe(const ResourceTypes& types) const;
 
   Kind kind = Kind::kNoNodes;
   Resources size;  // Of the container that waits.
-  Resources available;
   std::string queue;
-  Resources task_size;
-  int masters = 0;  // How many AMs run in `queue`.
+  std::string user;
+  std::string setting;
+  Resources limit;
+  Resources in_use;
+  int64_t count = 0;
+  int64_t count_limit = 0;
+  std::string label;
+  std::string reserved_node;  // Where room is being kept for it.
+  Resources reserved_by_others;
+  std::vector<Holder> holders;  // The largest few.
 };
 
 }  // namespace heddle::scheduler

@@ -8,6 +8,7 @@
 
 #include "common/keys.h"
 #include "common/text.h"
+#include "rpc/shell.h"
 
 namespace heddle::nodemanager {
 namespace {
@@ -44,13 +45,10 @@ Status CheckPlainText(const fs::path& path) {
 Result<Variables> RunScripts(const fs::path& conf) {
   RETURN_IF_ERROR(CheckPlainText(conf / "hadoop-env.sh"));
   RETURN_IF_ERROR(CheckPlainText(conf / "yarn-env.sh"));
-  const std::string command = fmt::format("exec /bin/bash -c {} {} </dev/null", ShellQuote(kScript),
-                                          ShellQuote(conf.native()));
-  FILE* pipe = popen(command.c_str(), "re");
-  if (pipe == nullptr) return ErrnoError("run /bin/bash");
-  std::string output;
-  for (int byte = 0; (byte = std::fgetc(pipe)) != EOF;) output.push_back(static_cast<char>(byte));
-  if (pclose(pipe) != 0 || output.empty()) {
+  const std::string output = rpc::OutputOf(fmt::format("/bin/bash -c {} {}", ShellQuote(kScript),
+                                                       ShellQuote(conf.native())))
+                                 .value_or("");
+  if (output.empty()) {
     return Error(Code::kInvalid, "{}: hadoop-env.sh or yarn-env.sh did not run to its end",
                  conf.string());
   }

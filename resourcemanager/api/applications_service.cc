@@ -20,10 +20,11 @@ struct FullReport {
   std::set<NodeId> nodes;
 };
 
-Result<FullReport> Describe(const Cluster& cluster, const ApplicationId& id) {
+Result<FullReport> Describe(const Cluster& cluster, const ApplicationId& id,
+                            const cluster::User& viewer) {
   FullReport full;
-  ASSIGN_OR_RETURN(full.report, cluster.reports().OfApplication(id));
-  ASSIGN_OR_RETURN(full.nodes, cluster.reports().NodesUsedBy(id));
+  ASSIGN_OR_RETURN(full.report, cluster.reports(viewer).OfApplication(id));
+  ASSIGN_OR_RETURN(full.nodes, cluster.reports(viewer).NodesUsedBy(id));
   return full;
 }
 
@@ -44,7 +45,8 @@ ApplicationsService::ApplicationsService(Core& core, const TokenAuthority& token
 void ApplicationsService::Submit(Peer peer, const v1::SubmitRequest& request, rpc::Reply reply) {
   const Result<std::string> user = peer.ActAs("");
   if (!user.ok()) return reply(user.status());
-  Result<cluster::Submission> submission = ReadSubmission(request, *user, core_.types());
+  Result<cluster::Submission> submission =
+      ReadSubmission(request, core_.Identify(*user), core_.types());
   if (!submission.ok()) return reply(submission.status());
   core_.Answer(
       std::move(reply),
@@ -61,11 +63,14 @@ void ApplicationsService::Submit(Peer peer, const v1::SubmitRequest& request, rp
       });
 }
 
-void ApplicationsService::Get(Peer, const v1::GetRequest& request, rpc::Reply reply) {
+void ApplicationsService::Get(Peer peer, const v1::GetRequest& request, rpc::Reply reply) {
   const Result<ApplicationId> id = ApplicationId::Parse(request.application_id());
   if (!id.ok()) return reply(id.status());
   core_.Answer(
-      std::move(reply), [id = *id](Cluster& cluster) { return Describe(cluster, id); },
+      std::move(reply),
+      [id = *id, user = core_.Identify(peer.account)](Cluster& cluster) {
+        return Describe(cluster, id, user);
+      },
       [this](const FullReport& full) { return full.Encode(core_.types()); });
 }
 
@@ -74,9 +79,10 @@ void ApplicationsService::Kill(Peer peer, const v1::KillRequest& request, rpc::R
   if (!id.ok()) return reply(id.status());
   core_.Answer(
       std::move(reply),
-      [id = *id, peer, reason = request.reason()](Cluster& cluster) -> Result<FullReport> {
-        RETURN_IF_ERROR(cluster.applications().Kill(id, peer.account, reason));
-        return Describe(cluster, id);
+      [id = *id, user = core_.Identify(peer.account),
+       reason = request.reason()](Cluster& cluster) -> Result<FullReport> {
+        RETURN_IF_ERROR(cluster.applications().Kill(id, user, reason));
+        return Describe(cluster, id, user);
       },
       [this](const FullReport& full) { return full.Encode(core_.types()); });
 }
@@ -88,40 +94,40 @@ rpc::Task ApplicationsService::Watch(Peer peer, const v1::WatchRequest& request,
     stream->Finish(id.status());
     return nullptr;
   }
-  watchers_[*id].insert(stream);
-  Update(*id, {stream});
-  return [this, id = *id, stream, peer, kill = request.kill_on_disconnect()] {
+  const cluster::User user = watchers_[*id][stream] = core_.Identify(peer.account);
+  Update(*id, stream, user);
+  return [this, id = *id, stream, user, kill = request.kill_on_disconnect()] {
     watchers_[id].erase(stream);
     if (watchers_[id].empty()) watchers_.erase(id);
     if (!kill) return;
     // If the call ended because the application did, this does nothing.
-    core_.Tell([id, peer](Cluster& cluster) {
-      std::ignore = cluster.applications().Kill(id, peer.account, "its client has gone");
+    core_.Tell([id, user](Cluster& cluster) {
+      std::ignore = cluster.applications().Kill(id, user, "its client has gone");
     });
   };
 }
 
 void ApplicationsService::Carry(const cluster::effect::ApplicationChanged& effect) {
   const auto streams = watchers_.find(effect.application);
-  if (streams != watchers_.end()) Update(effect.application, streams->second);
+  if (streams == watchers_.end()) return;
+  for (const auto& [stream, viewer] : streams->second) Update(effect.application, stream, viewer);
 }
 
-void ApplicationsService::Update(const ApplicationId& id, std::set<Stream> streams) {
-  core_.Run([id](Cluster& cluster) { return Describe(cluster, id); },
-            [this, streams = std::move(streams)](const Result<FullReport>& full) {
-              for (const Stream& stream : streams) {
-                if (full.ok()) stream->Write(full->Encode(core_.types()));
-                if (!full.ok() || HasEnded(full->report.state)) stream->Finish(full.status());
-              }
+void ApplicationsService::Update(const ApplicationId& id, const Stream& stream,
+                                 const cluster::User& viewer) {
+  core_.Run([id, viewer](Cluster& cluster) { return Describe(cluster, id, viewer); },
+            [this, stream](const Result<FullReport>& full) {
+              if (full.ok()) stream->Write(full->Encode(core_.types()));
+              if (!full.ok() || HasEnded(full->report.state)) stream->Finish(full.status());
             });
 }
 
-void ApplicationsService::List(Peer, const v1::ListRequest& request, rpc::Reply reply) {
+void ApplicationsService::List(Peer peer, const v1::ListRequest& request, rpc::Reply reply) {
   Result<cluster::ApplicationFilter> filter = ReadFilter(request);
   if (!filter.ok()) return reply(filter.status());
   const auto response = std::make_shared<v1::ListResponse>();
   core_.ListApplications(
-      std::move(*filter),
+      core_.Identify(peer.account), std::move(*filter),
       [this, response](const cluster::ApplicationReport& report) {
         *response->add_applications() = ToWire(report, core_.types());
         return true;
@@ -129,20 +135,33 @@ void ApplicationsService::List(Peer, const v1::ListRequest& request, rpc::Reply 
       [response, reply = std::move(reply)]() mutable { reply(*response); });
 }
 
-void ApplicationsService::ListLogs(Peer, const v1::ListLogsRequest& request, rpc::Reply reply) {
-  if (const auto id = ApplicationId::Parse(request.application_id()); !id.ok())
-    return reply(id.status());
+void ApplicationsService::ListLogs(Peer peer, const v1::ListLogsRequest& request,
+                                   rpc::Reply reply) {
+  const Result<ApplicationId> id = ApplicationId::Parse(request.application_id());
+  if (!id.ok()) return reply(id.status());
   node::LogsQuery query;
   *query.mutable_list() = request;
-  nodes_.QueryLogs(request.node(), std::move(query), std::move(reply));
+  QueryLogs(peer, *id, request.node(), std::move(query), std::move(reply));
 }
 
-void ApplicationsService::ReadLogs(Peer, const v1::ReadLogsRequest& request, rpc::Reply reply) {
-  if (const auto id = ContainerId::Parse(request.container_id()); !id.ok())
-    return reply(id.status());
+void ApplicationsService::ReadLogs(Peer peer, const v1::ReadLogsRequest& request,
+                                   rpc::Reply reply) {
+  const Result<ContainerId> id = ContainerId::Parse(request.container_id());
+  if (!id.ok()) return reply(id.status());
   node::LogsQuery query;
   *query.mutable_read() = request;
-  nodes_.QueryLogs(request.node(), std::move(query), std::move(reply));
+  QueryLogs(peer, id->application(), request.node(), std::move(query), std::move(reply));
+}
+
+void ApplicationsService::QueryLogs(Peer peer, const ApplicationId& id, std::string node,
+                                    node::LogsQuery query, rpc::Reply reply) {
+  core_.Run([id, user = core_.Identify(peer.account)](
+                Cluster& cluster) { return cluster.reports(user).CheckLogs(id); },
+            [this, node = std::move(node), query = std::move(query),
+             reply = std::move(reply)](const Status& allowed) mutable {
+              if (!allowed.ok()) return reply(allowed);
+              nodes_.QueryLogs(node, std::move(query), std::move(reply));
+            });
 }
 
 }  // namespace heddle::resourcemanager::api

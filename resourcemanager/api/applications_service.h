@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "proto/heddle/api.pb.h"
 #include "resourcemanager/core.h"
@@ -24,20 +23,22 @@ class ApplicationsService {
   using Stream = rpc::GrpcServer::Stream;
 
   void Submit(Peer peer, const v1::SubmitRequest& request, rpc::Reply reply);
-  void Get(Peer, const v1::GetRequest& request, rpc::Reply reply);
+  void Get(Peer peer, const v1::GetRequest& request, rpc::Reply reply);
   rpc::Task Watch(Peer peer, const v1::WatchRequest& request, const Stream& stream);
   void Kill(Peer peer, const v1::KillRequest& request, rpc::Reply reply);
-  void List(Peer, const v1::ListRequest& request, rpc::Reply reply);
-  void ListLogs(Peer, const v1::ListLogsRequest& request, rpc::Reply reply);
-  void ReadLogs(Peer, const v1::ReadLogsRequest& request, rpc::Reply reply);
+  void List(Peer peer, const v1::ListRequest& request, rpc::Reply reply);
+  void ListLogs(Peer peer, const v1::ListLogsRequest& request, rpc::Reply reply);
+  void ReadLogs(Peer peer, const v1::ReadLogsRequest& request, rpc::Reply reply);
 
-  // Sends the application as it is now, and ends the streams if it has ended.
-  void Update(const ApplicationId& id, std::set<Stream> streams);
+  // Sends the application as it is now, and ends the stream if it has ended.
+  void Update(const ApplicationId& id, const Stream& stream, const cluster::User& viewer);
+  void QueryLogs(Peer peer, const ApplicationId& id, std::string node, node::LogsQuery query,
+                 rpc::Reply reply);
 
   Core& core_;
   const TokenAuthority& tokens_;
   NodeLinks& nodes_;
-  std::map<ApplicationId, std::set<Stream>> watchers_;
+  std::map<ApplicationId, std::map<Stream, cluster::User>> watchers_;
 };
 
 }  // namespace heddle::resourcemanager::api

@@ -39,6 +39,35 @@ google::protobuf::Timestamp TimestampOf(Time time) {
   return google::protobuf::util::TimeUtil::MillisecondsToTimestamp(EpochMs(time));
 }
 
+v1::WaitReason ReasonOf(const scheduler::WaitReason& reason, const ResourceTypes& types) {
+  v1::WaitReason wire;
+  wire.set_kind(std::string(reason.KindName()));
+  wire.set_text(ValidUtf8(reason.Describe(types)));
+  wire.set_setting(ValidUtf8(reason.setting));
+  wire.set_queue(ValidUtf8(reason.queue));
+  wire.set_user(ValidUtf8(reason.user));
+  wire.set_label(reason.label);
+  *wire.mutable_size() = ToWire(reason.size, types);
+  for (int type = 0; type < types.size() && reason.HasAmounts(); ++type) {
+    if (reason.limit[type] > ResourceTypes::kMaxAmount) continue;
+    (*wire.mutable_limit())[types[type].name] = reason.limit[type];
+    (*wire.mutable_in_use())[types[type].name] = reason.in_use[type];
+  }
+  wire.set_count(static_cast<int32_t>(reason.count));
+  wire.set_count_limit(static_cast<int32_t>(reason.count_limit));
+  wire.set_reserved_node(reason.reserved_node);
+  for (const scheduler::WaitReason::Holder& holder : reason.holders) {
+    v1::WaitReason::Holder& each = *wire.add_holders();
+    each.set_application_id(holder.id.ToString());
+    each.set_user(ValidUtf8(holder.user));
+    each.set_queue(ValidUtf8(holder.queue));
+    *each.mutable_used() = ToWire(holder.used, types);
+    *each.mutable_held_for() =
+        google::protobuf::util::TimeUtil::MillisecondsToDuration(holder.held_for.count());
+  }
+  return wire;
+}
+
 }  // namespace
 
 Result<cluster::Launch> ReadCommand(const v1::Command& command) {
@@ -75,15 +104,16 @@ Result<cluster::Launch> ReadCommand(const v1::Command& command) {
 }
 
 Result<cluster::Submission> ReadSubmission(const v1::SubmitRequest& request,
-                                           const std::string& user, const ResourceTypes& types) {
+                                           const cluster::User& user, const ResourceTypes& types) {
   cluster::Submission submission{.user = user,
                                  .name = request.name().empty() ? "N/A" : request.name(),
                                  .type = request.type().empty() ? "HEDDLE" : request.type(),
                                  .queue = request.queue(),
                                  .tags = {request.tags().begin(), request.tags().end()},
-                                 .priority = request.priority(),
+                                 .label = request.label(),
                                  .max_attempts = request.max_attempts(),
                                  .unmanaged = !request.has_master()};
+  if (request.priority() != 0) submission.priority = request.priority();
   if (request.has_master()) {
     ASSIGN_OR_RETURN(submission.master_launch, ReadCommand(request.master()));
     ASSIGN_OR_RETURN(submission.master_asks.emplace_back().size,
@@ -150,6 +180,8 @@ v1::Application ToWire(const cluster::ApplicationReport& report, const ResourceT
   if (HasEnded(report.state)) *wire.mutable_finish_time() = TimestampOf(report.finish_time);
   wire.set_containers(static_cast<int32_t>(report.containers));
   *wire.mutable_used() = ToWire(report.used, types);
+  wire.set_priority(report.priority);
+  if (report.reason) *wire.mutable_reason() = ReasonOf(*report.reason, types);
   return wire;
 }
 
@@ -165,6 +197,7 @@ v1::AllocateResponse ToWire(const cluster::Allocation& allocation, const Resourc
     container.set_priority(grant.key.priority);
     container.set_request_id(grant.key.request_id);
   }
+  for (const ContainerId& id : allocation.doomed) wire.add_doomed(id.ToString());
   for (const cluster::EndedContainer& ended : allocation.ended) {
     v1::AllocateResponse::Completed& completed = *wire.add_completed();
     completed.set_container_id(ended.id.ToString());

@@ -10,7 +10,7 @@ namespace heddle::resourcemanager::api {
 
 // It has no id yet.
 Result<cluster::Submission> ReadSubmission(const v1::SubmitRequest& request,
-                                           const std::string& user, const ResourceTypes& types);
+                                           const cluster::User& user, const ResourceTypes& types);
 Result<cluster::AllocateRequest> ReadAllocateRequest(const v1::AllocateRequest& request,
                                                      const ResourceTypes& types);
 Result<cluster::ApplicationFilter> ReadFilter(const v1::ListRequest& request);

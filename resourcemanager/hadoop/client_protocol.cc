@@ -29,6 +29,9 @@ ClientProtocol::ClientProtocol(Core& core, const TokenAuthority& tokens, NodeLin
   server.Serve("submitApplication", this, &ClientProtocol::Submit);
   server.Serve("forceKillApplication", this, &ClientProtocol::Kill);
   server.Serve("failApplicationAttempt", this, &ClientProtocol::FailAttempt);
+  server.Serve("moveApplicationAcrossQueues", this, &ClientProtocol::Move);
+  server.Serve("updateApplicationPriority", this, &ClientProtocol::SetPriority);
+  server.Serve("updateApplicationTimeouts", this, &ClientProtocol::SetTimeouts);
   server.Serve("signalToContainer", this, &ClientProtocol::Signal);
   server.Serve("getApplicationReport", this, &ClientProtocol::GetApplication);
   server.Serve("getApplications", this, &ClientProtocol::GetApplications);
@@ -42,6 +45,8 @@ ClientProtocol::ClientProtocol(Core& core, const TokenAuthority& tokens, NodeLin
   server.Serve("getQueueUserAcls", this, &ClientProtocol::GetQueueAcls);
   server.Serve("getResourceTypeInfo", this, &ClientProtocol::GetResourceTypes);
   server.Serve("getClusterNodeLabels", this, &ClientProtocol::GetLabels);
+  server.Serve("getNodeToLabels", this, &ClientProtocol::GetLabelsOfNodes);
+  server.Serve("getLabelsToNodes", this, &ClientProtocol::GetNodesOfLabels);
 }
 
 void ClientProtocol::NewApplication(Caller, const hadoop::GetNewApplicationRequest&, Reply reply) {
@@ -61,8 +66,8 @@ void ClientProtocol::NewApplication(Caller, const hadoop::GetNewApplicationReque
 
 void ClientProtocol::Submit(Caller caller, const hadoop::SubmitApplicationRequest& request,
                             Reply reply) {
-  Result<cluster::Submission> submission =
-      ReadSubmission(request.application_submission_context(), caller.user, core_.types());
+  Result<cluster::Submission> submission = ReadSubmission(
+      request.application_submission_context(), core_.Identify(caller.user), core_.types());
   if (!submission.ok()) return reply(submission.status());
   core_.Answer(
       std::move(reply),
@@ -76,7 +81,7 @@ void ClientProtocol::Kill(Caller caller, const hadoop::KillApplicationRequest& r
                           Reply reply) {
   core_.Answer(
       std::move(reply),
-      [request, user = caller.user](Cluster& cluster) {
+      [request, user = core_.Identify(caller.user)](Cluster& cluster) {
         return cluster.applications().Kill(FromWire(request.application_id()), user,
                                            request.diagnostics());
       },
@@ -92,18 +97,69 @@ void ClientProtocol::FailAttempt(Caller caller,
                                  Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_attempt_id()), user = caller.user](Cluster& cluster) {
-        return cluster.applications().FailAttempt(id, user);
-      },
+      [id = FromWire(request.application_attempt_id()), user = core_.Identify(caller.user)](
+          Cluster& cluster) { return cluster.applications().FailAttempt(id, user); },
       [] { return hadoop::FailApplicationAttemptResponse(); });
 }
 
-void ClientProtocol::Signal(Caller, const hadoop::SignalContainerRequest& request, Reply reply) {
+void ClientProtocol::Move(Caller caller, const hadoop::MoveApplicationAcrossQueuesRequest& request,
+                          Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.container_id())](Cluster& cluster) {
-        return cluster.reports().OfContainer(id);
+      [request, user = core_.Identify(caller.user)](Cluster& cluster) {
+        return cluster.applications().Move(FromWire(request.application_id()), user,
+                                           request.target_queue());
       },
+      [] { return hadoop::MoveApplicationAcrossQueuesResponse(); });
+}
+
+void ClientProtocol::SetPriority(Caller caller,
+                                 const hadoop::UpdateApplicationPriorityRequest& request,
+                                 Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [request, user = core_.Identify(caller.user)](Cluster& cluster) {
+        return cluster.applications().SetPriority(FromWire(request.application_id()), user,
+                                                  request.application_priority().priority());
+      },
+      [](int priority) {
+        hadoop::UpdateApplicationPriorityResponse response;
+        *response.mutable_application_priority() = rpc::PriorityToWire(priority);
+        return response;
+      });
+}
+
+void ClientProtocol::SetTimeouts(Caller caller,
+                                 const hadoop::UpdateApplicationTimeoutsRequest& request,
+                                 Reply reply) {
+  if (request.application_timeouts_size() == 0) {
+    return reply(Status(Code::kInvalid, "The request names no timeout"));
+  }
+  const std::string& text = request.application_timeouts(0).expire_time();
+  const Result<Time> expiry = ParseTime(text);
+  if (!expiry.ok()) return reply(expiry.status());
+  core_.Answer(
+      std::move(reply),
+      [id = FromWire(request.application_id()), user = core_.Identify(caller.user),
+       expiry = *expiry](Cluster& cluster) {
+        return cluster.applications().SetExpiry(id, user, expiry);
+      },
+      [text, asked = *expiry](Time given) {
+        hadoop::UpdateApplicationTimeoutsResponse response;
+        hadoop::ApplicationUpdateTimeoutMap& timeout = *response.add_application_timeouts();
+        timeout.set_application_timeout_type(hadoop::APP_TIMEOUT_LIFETIME);
+        // The client compares the texts, to see whether a limit applied.
+        timeout.set_expire_time(given == asked ? text : FormatTime(given));
+        return response;
+      });
+}
+
+void ClientProtocol::Signal(Caller caller, const hadoop::SignalContainerRequest& request,
+                            Reply reply) {
+  core_.Answer(
+      std::move(reply),
+      [id = FromWire(request.container_id()), user = core_.Identify(caller.user)](
+          Cluster& cluster) { return cluster.applications().FindToSignal(id, user); },
       [this, request](const cluster::ContainerInfo& container) {
         nodes_.Signal(container.node, request);
         return hadoop::SignalContainerResponse();
@@ -115,9 +171,8 @@ void ClientProtocol::GetApplication(Caller caller,
                                     Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_id())](Cluster& cluster) {
-        return cluster.reports().OfApplication(id);
-      },
+      [id = FromWire(request.application_id()), user = core_.Identify(caller.user)](
+          Cluster& cluster) { return cluster.reports(user).OfApplication(id); },
       [this, user = caller.user](const cluster::ApplicationReport& report) {
         hadoop::GetApplicationReportResponse response;
         hadoop::ApplicationReport& wire = *response.mutable_application_report();
@@ -138,7 +193,7 @@ void ClientProtocol::GetApplications(Caller caller, const hadoop::GetApplication
   std::optional<cluster::ApplicationFilter> filter = ReadFilter(request, caller.user);
   if (!filter || limit <= 0) return reply(*response);
   core_.ListApplications(
-      std::move(*filter),
+      core_.Identify(caller.user), std::move(*filter),
       [this, response, limit](const cluster::ApplicationReport& report) {
         *response->add_applications() = ToWire(report, core_.types());
         return response->applications_size() < limit;
@@ -146,13 +201,13 @@ void ClientProtocol::GetApplications(Caller caller, const hadoop::GetApplication
       [response, reply = std::move(reply)]() mutable { reply(*response); });
 }
 
-void ClientProtocol::GetAttempt(Caller, const hadoop::GetApplicationAttemptReportRequest& request,
+void ClientProtocol::GetAttempt(Caller caller,
+                                const hadoop::GetApplicationAttemptReportRequest& request,
                                 Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_attempt_id())](Cluster& cluster) {
-        return cluster.reports().OfAttempt(id);
-      },
+      [id = FromWire(request.application_attempt_id()), user = core_.Identify(caller.user)](
+          Cluster& cluster) { return cluster.reports(user).OfAttempt(id); },
       [](const cluster::AttemptReport& report) {
         hadoop::GetApplicationAttemptReportResponse response;
         *response.mutable_application_attempt_report() = ToWire(report);
@@ -160,13 +215,13 @@ void ClientProtocol::GetAttempt(Caller, const hadoop::GetApplicationAttemptRepor
       });
 }
 
-void ClientProtocol::GetAttempts(Caller, const hadoop::GetApplicationAttemptsRequest& request,
+void ClientProtocol::GetAttempts(Caller caller,
+                                 const hadoop::GetApplicationAttemptsRequest& request,
                                  Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_id())](Cluster& cluster) {
-        return cluster.reports().OfAttempts(id);
-      },
+      [id = FromWire(request.application_id()), user = core_.Identify(caller.user)](
+          Cluster& cluster) { return cluster.reports(user).OfAttempts(id); },
       [](const std::vector<cluster::AttemptReport>& reports) {
         hadoop::GetApplicationAttemptsResponse response;
         for (const auto& report : reports) *response.add_application_attempts() = ToWire(report);
@@ -174,13 +229,12 @@ void ClientProtocol::GetAttempts(Caller, const hadoop::GetApplicationAttemptsReq
       });
 }
 
-void ClientProtocol::GetContainer(Caller, const hadoop::GetContainerReportRequest& request,
+void ClientProtocol::GetContainer(Caller caller, const hadoop::GetContainerReportRequest& request,
                                   Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.container_id())](Cluster& cluster) {
-        return cluster.reports().OfContainer(id);
-      },
+      [id = FromWire(request.container_id()), user = core_.Identify(caller.user)](
+          Cluster& cluster) { return cluster.reports(user).OfContainer(id); },
       [this](const cluster::ContainerInfo& container) {
         hadoop::GetContainerReportResponse response;
         *response.mutable_container_report() = ToWire(container, core_.types());
@@ -188,13 +242,12 @@ void ClientProtocol::GetContainer(Caller, const hadoop::GetContainerReportReques
       });
 }
 
-void ClientProtocol::GetContainers(Caller, const hadoop::GetContainersRequest& request,
+void ClientProtocol::GetContainers(Caller caller, const hadoop::GetContainersRequest& request,
                                    Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_attempt_id())](Cluster& cluster) {
-        return cluster.reports().OfContainers(id);
-      },
+      [id = FromWire(request.application_attempt_id()), user = core_.Identify(caller.user)](
+          Cluster& cluster) { return cluster.reports(user).OfContainers(id); },
       [this](const std::vector<cluster::ContainerInfo>& containers) {
         hadoop::GetContainersResponse response;
         for (const auto& info : containers)
@@ -232,43 +285,47 @@ void ClientProtocol::GetNodes(Caller, const hadoop::GetClusterNodesRequest& requ
       });
 }
 
-void ClientProtocol::GetQueue(Caller, const hadoop::GetQueueInfoRequest& request, Reply reply) {
+void ClientProtocol::GetQueue(Caller caller, const hadoop::GetQueueInfoRequest& request,
+                              Reply reply) {
   const auto read = [name = request.queue_name()](Cluster& cluster) {
     return cluster.reports().OfQueue(name);
   };
-  core_.Run(
-      read, [this, request, reply = std::move(reply)](std::optional<QueueReport> queue) mutable {
-        const auto response = std::make_shared<hadoop::GetQueueInfoResponse>();
-        if (!queue) return reply(*response);  // As in Hadoop, that is no error.
-        int depth = request.recursive() ? std::numeric_limits<int>::max() : 1;
-        if (!request.include_child_queues()) depth = 0;
-        *response->mutable_queue_info() = ToWire(*queue, core_.settings().policy->name(), depth);
-        if (!request.include_applications()) return reply(*response);
+  core_.Run(read, [this, request, user = core_.Identify(caller.user),
+                   reply = std::move(reply)](std::optional<QueueReport> queue) mutable {
+    const auto response = std::make_shared<hadoop::GetQueueInfoResponse>();
+    if (!queue) return reply(*response);  // As in Hadoop, that is no error.
+    int depth = request.recursive() ? std::numeric_limits<int>::max() : 1;
+    if (!request.include_child_queues()) depth = 0;
+    *response->mutable_queue_info() = ToWire(*queue, core_.scheduler_name(), depth);
+    if (!request.include_applications()) return reply(*response);
 
-        cluster::ApplicationFilter filter{
-            .states = {cluster::ApplicationState::kAccepted, cluster::ApplicationState::kRunning}};
-        ForEachQueue(*queue, [&](const QueueReport& each) { filter.queues.insert(each.path); });
-        core_.ListApplications(
-            std::move(filter),
-            [this, response](const cluster::ApplicationReport& report) {
-              *response->mutable_queue_info()->add_applications() = ToWire(report, core_.types());
-              return true;
-            },
-            [response, reply = std::move(reply)]() mutable { reply(*response); });
-      });
+    cluster::ApplicationFilter filter{
+        .states = {cluster::ApplicationState::kAccepted, cluster::ApplicationState::kRunning}};
+    ForEachQueue(*queue, [&](const QueueReport& each) { filter.queues.insert(each.path); });
+    core_.ListApplications(
+        user, std::move(filter),
+        [this, response](const cluster::ApplicationReport& report) {
+          *response->mutable_queue_info()->add_applications() = ToWire(report, core_.types());
+          return true;
+        },
+        [response, reply = std::move(reply)]() mutable { reply(*response); });
+  });
 }
 
-void ClientProtocol::GetQueueAcls(Caller, const hadoop::GetQueueUserAclsInfoRequest&, Reply reply) {
+void ClientProtocol::GetQueueAcls(Caller caller, const hadoop::GetQueueUserAclsInfoRequest&,
+                                  Reply reply) {
   core_.Answer(
       std::move(reply),
-      [](Cluster& cluster) { return Result(cluster.reports().OfQueue("root").value()); },
-      [](const QueueReport& root) {
+      [user = core_.Identify(caller.user)](Cluster& cluster) {
+        return Result(cluster.reports(user).OfQueue("root").value());
+      },
+      [this](const QueueReport& root) {
         hadoop::GetQueueUserAclsInfoResponse response;
         ForEachQueue(root, [&](const QueueReport& queue) {
           hadoop::QueueUserACLInfo& rights = *response.add_queue_user_acls();
-          rights.set_queue_name(queue.path);
-          rights.add_user_acls(hadoop::QACL_SUBMIT_APPLICATIONS);
-          rights.add_user_acls(hadoop::QACL_ADMINISTER_QUEUE);
+          rights.set_queue_name(NameOf(queue, core_.scheduler_name()));
+          if (queue.may_submit) rights.add_user_acls(hadoop::QACL_SUBMIT_APPLICATIONS);
+          if (queue.may_administer) rights.add_user_acls(hadoop::QACL_ADMINISTER_QUEUE);
         });
         return response;
       });
@@ -281,9 +338,50 @@ void ClientProtocol::GetResourceTypes(Caller, const hadoop::GetAllResourceTypeIn
   reply(response);
 }
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): IpcServer serves members.
 void ClientProtocol::GetLabels(Caller, const hadoop::GetClusterNodeLabelsRequest&, Reply reply) {
-  reply(hadoop::GetClusterNodeLabelsResponse());
+  core_.Answer(
+      std::move(reply), [](Cluster& cluster) { return Result(cluster.reports().OfLabels()); },
+      [](const std::vector<cluster::Label>& labels) {
+        hadoop::GetClusterNodeLabelsResponse response;
+        for (const cluster::Label& label : labels) {
+          hadoop::NodeLabel& wire = *response.add_node_labels();
+          wire.set_name(label.name);
+          wire.set_is_exclusive(label.exclusive);
+        }
+        return response;
+      });
+}
+
+void ClientProtocol::GetLabelsOfNodes(Caller, const hadoop::GetNodesToLabelsRequest&, Reply reply) {
+  core_.Answer(
+      std::move(reply), [](Cluster& cluster) { return Result(cluster.reports().OfNodeLabels()); },
+      [](const std::map<NodeId, std::string>& labels) {
+        hadoop::GetNodesToLabelsResponse response;
+        for (const auto& [node, label] : labels) {
+          hadoop::NodeIdToLabels& wire = *response.add_node_to_labels();
+          *wire.mutable_node_id() = rpc::ToWire(node);
+          wire.add_node_labels(label);
+        }
+        return response;
+      });
+}
+
+void ClientProtocol::GetNodesOfLabels(Caller, const hadoop::GetLabelsToNodesRequest& request,
+                                      Reply reply) {
+  core_.Answer(
+      std::move(reply), [](Cluster& cluster) { return Result(cluster.reports().OfNodeLabels()); },
+      [wanted = request.node_labels()](const std::map<NodeId, std::string>& labels) {
+        hadoop::GetLabelsToNodesResponse response;
+        std::map<std::string, hadoop::LabelsToNodeIds*> entries;
+        for (const auto& [node, label] : labels) {
+          if (!wanted.empty() && std::ranges::count(wanted, label) == 0) continue;
+          hadoop::LabelsToNodeIds*& entry = entries[label];
+          if (entry == nullptr) entry = response.add_labels_to_nodes();
+          entry->set_node_labels(label);
+          *entry->add_node_id() = rpc::ToWire(node);
+        }
+        return response;
+      });
 }
 
 }  // namespace heddle::resourcemanager

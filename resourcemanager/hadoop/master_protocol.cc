@@ -17,6 +17,19 @@ void AddAccessList(hadoop::ApplicationAccessType type, const std::optional<std::
   entry.set_acl(*list);
 }
 
+hadoop::UpdateContainerError ErrorOf(const cluster::RefusedResize& refused,
+                                     const ResourceTypes& types) {
+  hadoop::UpdateContainerError error;
+  error.set_reason(refused.reason);
+  error.set_current_container_version(refused.version);
+  hadoop::UpdateContainerRequest& request = *error.mutable_update_request();
+  request.set_container_version(refused.request.version);
+  *request.mutable_container_id() = rpc::ToWire(refused.request.id);
+  request.set_update_type(static_cast<hadoop::ContainerUpdateType>(refused.request.kind));
+  *request.mutable_capability() = rpc::ToWire(refused.request.size, types);
+  return error;
+}
+
 }  // namespace
 
 MasterProtocol::MasterProtocol(Core& core, const TokenAuthority& tokens, rpc::IpcServer& server)
@@ -44,10 +57,12 @@ void MasterProtocol::Register(Caller caller,
         AddAccessList(hadoop::APPACCESS_VIEW_APP, registration.access.view, response);
         AddAccessList(hadoop::APPACCESS_MODIFY_APP, registration.access.modify, response);
         response.add_scheduler_resource_types(hadoop::MEMORY);
-        response.add_scheduler_resource_types(hadoop::CPU);
+        if (registration.counts_vcores) response.add_scheduler_resource_types(hadoop::CPU);
         *response.mutable_resource_types() = ToWire(core_.types());
-        Sign(attempt, registration.inherited, *response.mutable_containers_from_previous_attempts(),
-             *response.mutable_nm_tokens_from_previous_attempts());
+        for (const cluster::GrantedContainer& grant : registration.inherited) {
+          *response.add_containers_from_previous_attempts() =
+              Sign(attempt, grant, *response.mutable_nm_tokens_from_previous_attempts());
+        }
         return response;
       });
 }
@@ -62,15 +77,7 @@ void MasterProtocol::Allocate(Caller caller, const hadoop::AllocateRequest& requ
       [master, command = std::move(*command)](Cluster& cluster) mutable {
         return cluster.masters().Allocate(master.attempt, std::move(command));
       },
-      [this, master, updates = request.update_requests()](const auto& allocation) {
-        hadoop::AllocateResponse response = Encode(master, *allocation);
-        for (const hadoop::UpdateContainerRequest& update : updates) {
-          hadoop::UpdateContainerError& error = *response.add_update_errors();
-          error.set_reason("Heddle does not resize or promote containers");
-          *error.mutable_update_request() = update;
-        }
-        return response;
-      });
+      [this, master](const auto& allocation) { return Encode(master, *allocation); });
 }
 
 hadoop::AllocateResponse MasterProtocol::Encode(const TokenAuthority::Master& master,
@@ -80,8 +87,24 @@ hadoop::AllocateResponse MasterProtocol::Encode(const TokenAuthority::Master& ma
   response.set_num_cluster_nodes(allocation.node_count);
   *response.mutable_limit() = rpc::ToWire(allocation.headroom, core_.types());
   *response.mutable_application_priority() = rpc::PriorityToWire(allocation.priority);
-  Sign(master.attempt, allocation.granted, *response.mutable_allocated_containers(),
-       *response.mutable_nm_tokens());
+  for (const cluster::GrantedContainer& grant : allocation.granted) {
+    *response.add_allocated_containers() =
+        Sign(master.attempt, grant, *response.mutable_nm_tokens());
+  }
+  for (const cluster::ResizedContainer& resized : allocation.resized) {
+    hadoop::UpdatedContainer& update = *response.add_updated_containers();
+    update.set_update_type(static_cast<hadoop::ContainerUpdateType>(resized.kind));
+    *update.mutable_container() = Sign(master.attempt, resized, *response.mutable_nm_tokens());
+  }
+  for (const cluster::RefusedResize& refused : allocation.refused_resizes) {
+    *response.add_update_errors() = ErrorOf(refused, core_.types());
+  }
+  // Hadoop's two schedulers each fill one contract, so an AM may look at either.
+  for (const ContainerId& id : allocation.doomed) {
+    hadoop::PreemptionMessage& warning = *response.mutable_preempt();
+    *warning.mutable_strict_contract()->add_container()->mutable_id() = rpc::ToWire(id);
+    *warning.mutable_contract()->add_container()->mutable_id() = rpc::ToWire(id);
+  }
   for (const cluster::EndedContainer& ended : allocation.ended) {
     *response.add_completed_container_statuses() = rpc::ToWire(ended.id, ended.exit);
   }
@@ -94,24 +117,24 @@ hadoop::AllocateResponse MasterProtocol::Encode(const TokenAuthority::Master& ma
   return response;
 }
 
-void MasterProtocol::Sign(const AttemptId& attempt,
-                          const std::vector<cluster::GrantedContainer>& granted,
-                          List<hadoop::Container>& containers,
-                          List<hadoop::NMToken>& node_tokens) const {
-  for (const cluster::GrantedContainer& grant : granted) {
-    hadoop::Container& container = *containers.Add();
-    *container.mutable_id() = rpc::ToWire(grant.id);
-    *container.mutable_node_id() = rpc::ToWire(grant.node);
-    container.set_node_http_address(grant.node_http_address);
-    *container.mutable_resource() = rpc::ToWire(grant.size, core_.types());
-    *container.mutable_priority() = rpc::PriorityToWire(grant.key.priority);
-    container.set_allocation_request_id(grant.key.request_id);
-    *container.mutable_container_token() = tokens_.ContainerToken(grant);
-    if (!grant.needs_node_token) continue;
+hadoop::Container MasterProtocol::Sign(const AttemptId& attempt,
+                                       const cluster::GrantedContainer& grant,
+                                       List<hadoop::NMToken>& node_tokens) const {
+  hadoop::Container container;
+  *container.mutable_id() = rpc::ToWire(grant.id);
+  *container.mutable_node_id() = rpc::ToWire(grant.node);
+  container.set_node_http_address(grant.node_http_address);
+  *container.mutable_resource() = rpc::ToWire(grant.size, core_.types());
+  *container.mutable_priority() = rpc::PriorityToWire(grant.key.priority);
+  container.set_allocation_request_id(grant.key.request_id);
+  container.set_version(grant.version);
+  *container.mutable_container_token() = tokens_.ContainerToken(grant);
+  if (grant.needs_node_token) {
     hadoop::NMToken& token = *node_tokens.Add();
     *token.mutable_node_id() = container.node_id();
     *token.mutable_token() = tokens_.NodeToken(attempt, grant);
   }
+  return container;
 }
 
 void MasterProtocol::Finish(Caller caller, const hadoop::FinishApplicationMasterRequest& request,

@@ -28,8 +28,8 @@ class MasterProtocol {
 
   hadoop::AllocateResponse Encode(const TokenAuthority::Master& master,
                                   const cluster::Allocation& allocation) const;
-  void Sign(const AttemptId& attempt, const std::vector<cluster::GrantedContainer>& granted,
-            List<hadoop::Container>& containers, List<hadoop::NMToken>& node_tokens) const;
+  hadoop::Container Sign(const AttemptId& attempt, const cluster::GrantedContainer& grant,
+                         List<hadoop::NMToken>& node_tokens) const;
 
   Core& core_;
   const TokenAuthority& tokens_;

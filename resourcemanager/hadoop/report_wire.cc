@@ -2,8 +2,9 @@
 
 #include <array>
 
-#include <fmt/chrono.h>
+#include <absl/time/time.h>
 
+#include "common/text.h"
 #include "rpc/convert.h"
 
 namespace heddle::resourcemanager {
@@ -20,6 +21,15 @@ constexpr std::array kAttemptStates = {hadoop::APP_ATTEMPT_SCHEDULED, hadoop::AP
                                        hadoop::APP_ATTEMPT_KILLED};
 constexpr std::array kNodeStates = {hadoop::NS_RUNNING, hadoop::NS_LOST, hadoop::NS_SHUTDOWN};
 
+constexpr std::array kQueueStates = {hadoop::Q_STOPPED, hadoop::Q_RUNNING, hadoop::Q_DRAINING};
+
+constexpr std::string_view kFair = "FairScheduler";
+
+float PartOf(const Resources& part, const Resources& whole) {
+  if (whole.memory_mb() == 0) return 0;
+  return static_cast<float>(part.memory_mb()) / static_cast<float>(whole.memory_mb());
+}
+
 std::string TrackingUrl(const cluster::MasterEndpoint& endpoint) {
   return endpoint.tracking_url.empty() ? "N/A" : endpoint.tracking_url;
 }
@@ -28,10 +38,10 @@ hadoop::ApplicationResourceUsageReport UsageOf(const cluster::ApplicationReport&
                                                const ResourceTypes& types) {
   hadoop::ApplicationResourceUsageReport usage;
   usage.set_num_used_containers(static_cast<int32_t>(report.containers));
-  usage.set_num_reserved_containers(0);
+  usage.set_num_reserved_containers(static_cast<int32_t>(report.reservations));
   *usage.mutable_used_resources() = rpc::ToWire(report.used, types);
-  *usage.mutable_reserved_resources() = rpc::ToWire(Resources(), types);
-  *usage.mutable_needed_resources() = usage.used_resources();
+  *usage.mutable_reserved_resources() = rpc::ToWire(report.reserved, types);
+  *usage.mutable_needed_resources() = rpc::ToWire(report.used + report.reserved, types);
   usage.set_memory_seconds(report.used_seconds.memory_mb());
   usage.set_vcore_seconds(report.used_seconds.vcores());
   usage.set_queue_usage_percentage(static_cast<float>(100 * report.queue_fraction));
@@ -52,8 +62,7 @@ hadoop::AppTimeoutsMap LifetimeOf(const cluster::ApplicationReport& report) {
   timeout.set_expire_time("UNLIMITED");
   timeout.set_remaining_time(-1);
   if (report.deadline != kNever) {
-    const int64_t ms = EpochMs(report.deadline);
-    timeout.set_expire_time(fmt::format("{:%FT%T}.{:03}+0000", fmt::gmtime(ms / 1000), ms % 1000));
+    timeout.set_expire_time(FormatTime(report.deadline));
     timeout.set_remaining_time(report.time_left / std::chrono::seconds(1));
   }
   return entry;
@@ -75,13 +84,62 @@ hadoop::QueueStatistics StatisticsOf(const cluster::QueueReport& report) {
   statistics.set_allocated_memory_mb(report.used.memory_mb());
   statistics.set_allocated_vcores(report.used.vcores());
   statistics.set_allocated_containers(report.containers);
+  statistics.set_reserved_memory_mb(report.reserved.memory_mb());
+  statistics.set_reserved_vcores(report.reserved.vcores());
   statistics.set_pending_memory_mb(report.load.pending.memory_mb());
   statistics.set_pending_vcores(report.load.pending.vcores());
   statistics.set_pending_containers(report.load.pending_containers);
   return statistics;
 }
 
+void AddFairFields(const cluster::QueueReport& report, hadoop::QueueInfo& wire) {
+  const auto vcores = [](const Resources& amounts) {
+    return static_cast<int32_t>(amounts.vcores());
+  };
+  wire.set_capacity(PartOf(report.current_share, report.whole));
+  wire.set_maximum_capacity(PartOf(report.maximum, report.whole));
+  wire.set_current_capacity(PartOf(report.used, report.current_share));
+  wire.set_min_resource_memory(report.guarantee.memory_mb());
+  wire.set_min_resource_vcore(vcores(report.guarantee));
+  wire.set_max_resource_memory(report.maximum.memory_mb());
+  wire.set_max_resource_vcore(vcores(report.maximum));
+  wire.set_reserved_resource_memory(report.reserved.memory_mb());
+  wire.set_reserved_resource_vcore(vcores(report.reserved));
+  wire.set_steady_fair_share_memory(report.entitlement.memory_mb());
+  wire.set_steady_fair_share_vcore(vcores(report.entitlement));
+  wire.set_max_running_app(report.max_running);
+}
+
+void AddCapacityFields(const cluster::QueueReport& report, hadoop::QueueInfo& wire) {
+  wire.set_capacity(static_cast<float>(report.part_of_parent));
+  wire.set_maximum_capacity(static_cast<float>(report.maximum_part));
+  wire.set_current_capacity(PartOf(report.used, report.guarantee));
+  wire.set_max_parallel_apps(report.max_running);
+  wire.set_intra_queue_preemption_disabled(!report.preempts_within);
+  wire.mutable_accessible_node_labels()->Assign(report.labels.begin(), report.labels.end());
+  if (!report.default_label.empty()) wire.set_default_node_label_expression(report.default_label);
+}
+
 }  // namespace
+
+std::string FormatTime(Time time) {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%E3S%z", absl::FromUnixMillis(EpochMs(time)),
+                          absl::UTCTimeZone());
+}
+
+Result<Time> ParseTime(const std::string& text) {
+  absl::Time time;
+  if (absl::ParseTime("%Y-%m-%dT%H:%M:%E*S%z", text, &time, nullptr) && time > absl::UnixEpoch() &&
+      time < absl::FromUnixSeconds(int64_t{1} << 37)) {
+    return Time(Duration(absl::ToUnixMillis(time)));
+  }
+  return Error(Code::kInvalid, "'{}' is not a time such as 2030-01-31T12:00:00.000+0000",
+               Truncate(text, 100));
+}
+
+const std::string& NameOf(const cluster::QueueReport& report, std::string_view scheduler) {
+  return scheduler == kFair ? report.path : report.name;
+}
 
 hadoop::ApplicationReport ToWire(const cluster::ApplicationReport& report,
                                  const ResourceTypes& types) {
@@ -112,8 +170,11 @@ hadoop::ApplicationReport ToWire(const cluster::ApplicationReport& report,
   *wire.mutable_app_resource_usage() = UsageOf(report, types);
   *wire.add_app_timeouts() = LifetimeOf(report);
   wire.set_log_aggregation_status(hadoop::LOG_DISABLED);
-  wire.set_app_node_label_expression("<Not set>");
-  if (!report.unmanaged) wire.set_am_node_label_expression("<DEFAULT_PARTITION>");
+  wire.set_app_node_label_expression(report.label.empty() ? "<Not set>" : report.label);
+  if (!report.unmanaged) {
+    wire.set_am_node_label_expression(report.master_label.empty() ? "<DEFAULT_PARTITION>"
+                                                                  : report.master_label);
+  }
   return wire;
 }
 
@@ -156,6 +217,7 @@ hadoop::NodeReport ToWire(const cluster::NodeReport& report, const ResourceTypes
   *wire.mutable_capability() = rpc::ToWire(report.capacity, types);
   *wire.mutable_used() = rpc::ToWire(report.used, types);
   wire.set_num_containers(report.containers);
+  if (!report.label.empty()) wire.add_node_labels(report.label);
   wire.set_health_report("");
   wire.set_last_health_report_time(EpochMs(report.last_heard));
   return wire;
@@ -163,21 +225,14 @@ hadoop::NodeReport ToWire(const cluster::NodeReport& report, const ResourceTypes
 
 hadoop::QueueInfo ToWire(const cluster::QueueReport& report, std::string_view scheduler,
                          int depth) {
-  const auto share_mb = static_cast<float>(report.share.memory_mb());
   hadoop::QueueInfo wire;
-  wire.set_queue_name(report.path);
+  wire.set_queue_name(NameOf(report, scheduler));
   wire.set_queue_path(report.path);
   wire.set_scheduler_type(std::string(scheduler));
-  wire.set_state(hadoop::Q_RUNNING);
-  wire.set_weight(static_cast<float>(report.weight));
-  wire.set_capacity(static_cast<float>(report.entitlement));
-  wire.set_maximum_capacity(static_cast<float>(report.maximum_fraction));
-  wire.set_current_capacity(share_mb > 0 ? static_cast<float>(report.used.memory_mb()) / share_mb
-                                         : 0);
-  wire.set_max_resource_memory(report.maximum.memory_mb());
-  wire.set_max_resource_vcore(static_cast<int32_t>(report.maximum.vcores()));
-  wire.set_steady_fair_share_memory(report.share.memory_mb());
-  wire.set_steady_fair_share_vcore(static_cast<int32_t>(report.share.vcores()));
+  wire.set_state(kQueueStates.at(static_cast<size_t>(report.state)));
+  wire.set_weight(static_cast<float>(report.weight.value_or(-1)));
+  wire.set_preemption_disabled(!report.may_be_preempted);
+  scheduler == kFair ? AddFairFields(report, wire) : AddCapacityFields(report, wire);
   *wire.mutable_queue_statistics() = StatisticsOf(report);
   for (const cluster::QueueReport& child : report.children) {
     if (depth > 0) *wire.add_child_queues() = ToWire(child, scheduler, depth - 1);

@@ -15,8 +15,15 @@ hadoop::ApplicationAttemptReport ToWire(const cluster::AttemptReport& report);
 hadoop::ContainerReport ToWire(const cluster::ContainerInfo& container, const ResourceTypes& types);
 hadoop::NodeReport ToWire(const cluster::NodeReport& report, const ResourceTypes& types);
 
+// In the form of ISO 8601 that Hadoop's clients read and write.
+std::string FormatTime(Time time);
+Result<Time> ParseTime(const std::string& text);
+
 // With `depth` levels of the queues beneath it.
 hadoop::QueueInfo ToWire(const cluster::QueueReport& report, std::string_view scheduler, int depth);
+
+// The Fair Scheduler knows a queue by its path, and the others by its last name.
+const std::string& NameOf(const cluster::QueueReport& report, std::string_view scheduler);
 
 google::protobuf::RepeatedPtrField<hadoop::ResourceTypeInfo> ToWire(const ResourceTypes& types);
 

@@ -14,30 +14,23 @@ namespace {
 constexpr size_t kMaxLaunchBytes = 64 << 20;
 constexpr int64_t kMaxLifetimeSeconds = int64_t{1} << 40;
 
-Status CheckLabel(const std::string& expression) {
-  if (Trim(expression).empty()) return {};
-  return Error(Code::kInvalidLabel, "Invalid resource request: no node has the label '{}'",
-               Truncate(expression, 200));
-}
-
 Status ReadAsks(const google::protobuf::RepeatedPtrField<hadoop::ResourceRequest>& rows,
                 const ResourceTypes& types, std::vector<cluster::Ask>& asks) {
   asks.reserve(rows.size());
   for (const hadoop::ResourceRequest& row : rows) {
-    RETURN_IF_ERROR(CheckLabel(row.node_label_expression()));
     ASSIGN_OR_RETURN(const Resources size, rpc::FromWire(row.capability(), types));
     asks.push_back({{row.priority().priority(), row.allocation_request_id()},
                     row.resource_name(),
                     size,
                     row.num_containers(),
                     row.relax_locality()});
+    if (row.has_node_label_expression()) asks.back().label = row.node_label_expression();
   }
   return {};
 }
 
 Status ReadMaster(const hadoop::ApplicationSubmissionContext& context, const ResourceTypes& types,
                   cluster::Submission& submission) {
-  RETURN_IF_ERROR(CheckLabel(context.node_label_expression()));
   RETURN_IF_ERROR(ReadAsks(context.am_container_resource_request(), types, submission.master_asks));
   if (submission.master_asks.empty() && context.has_resource()) {
     ASSIGN_OR_RETURN(submission.master_asks.emplace_back().size,
@@ -59,7 +52,7 @@ Status ReadMaster(const hadoop::ApplicationSubmissionContext& context, const Res
 }  // namespace
 
 Result<cluster::Submission> ReadSubmission(const hadoop::ApplicationSubmissionContext& context,
-                                           const std::string& user, const ResourceTypes& types) {
+                                           const cluster::User& user, const ResourceTypes& types) {
   if (!context.has_application_id()) return Status(Code::kInvalid, "The submission has no id");
   cluster::Submission submission{
       .id = rpc::FromWire(context.application_id()),
@@ -68,10 +61,11 @@ Result<cluster::Submission> ReadSubmission(const hadoop::ApplicationSubmissionCo
       .type = context.application_type(),
       .queue = context.queue(),
       .tags = {context.application_tags().begin(), context.application_tags().end()},
-      .priority = context.priority().priority(),
+      .label = context.node_label_expression(),
       .max_attempts = context.max_app_attempts(),
       .keep_containers = context.keep_containers_across_application_attempts(),
       .unmanaged = context.unmanaged_am()};
+  if (context.has_priority()) submission.priority = context.priority().priority();
   for (const hadoop::ApplicationACLMap& list : context.am_container_spec().application_acls()) {
     const bool view = list.access_type() == hadoop::APPACCESS_VIEW_APP;
     (view ? submission.access.view : submission.access.modify) = list.acl();
@@ -101,6 +95,11 @@ Result<cluster::AllocateRequest> ReadAllocateRequest(const hadoop::AllocateReque
                                    .progress = request.progress()};
   RETURN_IF_ERROR(ReadAsks(request.ask(), types, command.asks));
   for (const auto& id : request.release()) command.releases.push_back(rpc::FromWire(id));
+  for (const hadoop::UpdateContainerRequest& update : request.update_requests()) {
+    ASSIGN_OR_RETURN(const Resources size, rpc::FromWire(update.capability(), types));
+    command.resizes.push_back({rpc::FromWire(update.container_id()), update.container_version(),
+                               static_cast<cluster::Resize::Kind>(update.update_type()), size});
+  }
   if (request.has_tracking_url()) command.tracking_url = request.tracking_url();
   return command;
 }
@@ -122,6 +121,7 @@ std::optional<cluster::ApplicationFilter> ReadFilter(const hadoop::GetApplicatio
     if (!filter.users.empty() && !filter.users.contains(user)) return std::nullopt;
     filter.users = {user};
   }
+  filter.only_viewable = request.scope() == hadoop::VIEWABLE;
   if (request.has_name()) filter.name = request.name();
   if (request.has_start_begin()) filter.submitted_ms.first = request.start_begin();
   if (request.has_start_end()) filter.submitted_ms.second = request.start_end();

@@ -13,7 +13,7 @@
 namespace heddle::resourcemanager {
 
 Result<cluster::Submission> ReadSubmission(const hadoop::ApplicationSubmissionContext& context,
-                                           const std::string& user, const ResourceTypes& types);
+                                           const cluster::User& user, const ResourceTypes& types);
 
 Result<cluster::AllocateRequest> ReadAllocateRequest(const hadoop::AllocateRequest& request,
                                                      const ResourceTypes& types);

@@ -28,6 +28,9 @@ inline constexpr GrpcMethod<v1::StartRequest, v1::StartResponse> kStart{"/heddle
 inline constexpr GrpcMethod<v1::FinishRequest, v1::FinishResponse> kFinish{
     "/heddle.v1.Masters/Finish"};
 
+inline constexpr GrpcMethod<v1::RefreshRequest, v1::RefreshResponse> kRefresh{
+    "/heddle.v1.Admin/Refresh"};
+
 inline constexpr std::string_view kJoin = "/heddle.node.NodeLink/Join";
 
 }  // namespace heddle::rpc::methods

@@ -16,7 +16,7 @@ using Done = absl::AnyInvocable<void(bool)>;
 constexpr size_t kMaxStatusBytes = 2000;
 
 // The first match wins, in both directions. Other codes are a fault in the request.
-constexpr std::array<std::pair<Code, grpc::StatusCode>, 15> kCodes = {{
+constexpr std::array<std::pair<Code, grpc::StatusCode>, 16> kCodes = {{
     {Code::kOk, grpc::OK},
     {Code::kInvalid, grpc::INVALID_ARGUMENT},
     {Code::kFailed, grpc::FAILED_PRECONDITION},
@@ -25,6 +25,7 @@ constexpr std::array<std::pair<Code, grpc::StatusCode>, 15> kCodes = {{
     {Code::kAborted, grpc::ABORTED},
     {Code::kAborted, grpc::CANCELLED},
     {Code::kDenied, grpc::PERMISSION_DENIED},
+    {Code::kForbidden, grpc::PERMISSION_DENIED},
     {Code::kInvalidToken, grpc::UNAUTHENTICATED},
     {Code::kApplicationNotFound, grpc::NOT_FOUND},
     {Code::kAttemptNotFound, grpc::NOT_FOUND},

@@ -37,11 +37,6 @@ AccessPolicy AccessPolicy::Read(SettingsReader& reader) {
   if (std::ranges::count(protections, "authentication", ToLower) == 0) {
     reader.Reject(keys::kRpcProtection.name, "only 'authentication' is served");
   }
-  if (reader.Get(keys::kAclsEnabled)) {
-    reader.Reject(
-        keys::kAclsEnabled.name,
-        "Heddle does not enforce access control lists. To run without them, set this to false");
-  }
   AccessPolicy policy;
   policy.allowed_users_ = reader.Get(keys::kAllowedUsers);
   return policy;

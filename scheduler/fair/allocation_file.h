@@ -1,15 +1,22 @@
 #pragma once
 
-#include "common/files.h"
-#include "common/resource_types.h"
-#include "common/settings_reader.h"
-#include "scheduler/queue.h"
+#include <vector>
+
+#include "scheduler/fair/placement_rules.h"
+#include "scheduler/policy.h"
 
 namespace heddle::scheduler {
 
-// Adds the queues of a fair-scheduler.xml to `root`, with their weights and absolute maximums.
-// Each fault, and each element that has no effect, goes to `reader` with its line.
-void ReadAllocationFile(const fs::path& path, const ResourceTypes& types, SettingsReader& reader,
-                        QueueSpec& root);
+// What fair-scheduler.xml says, beyond what goes into Rules.
+struct Allocations {
+  // Reads `rules.file`, if there is one, and fills in the queues and the users' limits.
+  static Allocations Read(SettingsReader& reader, const ResourceTypes& types, Rules& rules);
+
+  // A queue that says nothing of itself.
+  QueueSpec ChildOf(const QueueSpec& parent, bool is_parent) const;
+
+  QueueSpec defaults;
+  std::vector<PlacementRule> placement;
+};
 
 }  // namespace heddle::scheduler

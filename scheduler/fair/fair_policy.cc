@@ -1,85 +1,129 @@
 #include "scheduler/fair/fair_policy.h"
 
-#include <limits>
+#include <algorithm>
 
-#include <absl/strings/str_replace.h>
-
-#include "common/keys.h"
-#include "common/text.h"
 #include "scheduler/fair/allocation_file.h"
+#include "scheduler/keys.h"
+#include "scheduler/queues/shares.h"
 
 namespace heddle::scheduler {
 namespace {
 
-constexpr std::string_view kDefaultQueue = "default";
+// Under `fair` and `fifo` ordering, a share is one of memory only.
+Resources CountedShare(const QueueSeat& leaf, const Resources& otherwise) {
+  const Resources share = CurrentShare(leaf);
+  if (leaf.queue->spec->dominant) return share;
+  Resources counted = otherwise;
+  counted[0] = share.memory_mb();
+  return counted;
+}
 
 class FairPolicy : public Policy {
  public:
-  explicit FairPolicy(FairSettings settings) : settings_(std::move(settings)) {
-    std::vector<QueueSpec>& queues = settings_.root.children;
-    if (std::ranges::find(queues, kDefaultQueue, &QueueSpec::name) == queues.end()) {
-      queues.push_back({.name = std::string(kDefaultQueue)});
+  FairPolicy(Rules rules, Allocations allocations, const LocalityWaits& waits)
+      : Policy(std::move(rules)), allocations_(std::move(allocations)), waits_(waits) {}
+
+  Result<std::string> Place(const Applicant& applicant, const QueueTree& queues) const override {
+    return PlaceByRules(allocations_.placement, applicant, queues);
+  }
+
+  // Each pool is shared by the same weights and limits.
+  void Allot(QueueSeat& parent) const override {
+    const Resources& whole = parent.pool->capacity;
+    for (const auto& [name, child] : parent.queue->children) {
+      QueueSeat& seat = child->SeatIn(*parent.pool);
+      seat.allotment = &child->spec->AllotmentOf("");
+      seat.weight = child->spec->weight.value_or(1);
+      seat.guarantee = seat.allotment->guarantee.Of(whole, 0);
+      seat.maximum =
+          Max(seat.allotment->maximum.value.Of(whole, Resources::kUnlimited), seat.guarantee);
     }
   }
 
-  std::string_view name() const override { return "FairScheduler"; }
-  const QueueSpec& queues() const override { return settings_.root; }
-
-  Placement Place(std::string_view requested, std::string_view user) const override {
-    const bool may_create = settings_.allow_undeclared_queues;
-    requested = Trim(requested);
-    if (!requested.empty() && requested != kDefaultQueue) {
-      const bool is_path = requested == "root" || requested.starts_with("root.");
-      return {fmt::format("{}{}", is_path ? "" : "root.", requested), may_create};
-    }
-    if (!settings_.user_as_default_queue) return {"root.default"};
-    return {"root." + absl::StrReplaceAll(std::string(Trim(user)), {{".", "_dot_"}}), may_create};
+  QueueSpec::Pointer Template(const QueueSpec& parent, bool is_leaf) const override {
+    QueueSpec spec = allocations_.ChildOf(parent, !is_leaf);
+    if (parent.child_maximum) spec.allotments[""].maximum = *parent.child_maximum;
+    return std::make_shared<QueueSpec>(std::move(spec));
   }
 
-  Rank RankOf(const Queue& queue) const override {
-    // A queue of weight 0 gets only what nobody else wants.
-    const double weight = std::max(queue.weight, std::numeric_limits<float>::min() * 1.0);
-    const auto used_mb = static_cast<double>(queue.used.memory_mb());
-    return {(queue.weight > 0 ? used_mb : used_mb + 1) / weight, queue.sequence};
+  Resources Entitlement(const QueueSeat& queue) const override { return SteadyShare(queue); }
+
+  Resources Headroom(const UserSeat& user) const override {
+    return CountedShare(user.leaf(), Resources::Unlimited()).Beyond(user.leaf().charged);
   }
 
-  Rank RankOf(const App& app) const override {
-    constexpr int64_t kSequenceRange = int64_t{1} << 32;
-    return {static_cast<double>(app.used.memory_mb()),
-            app.sequence - app.priority * kSequenceRange};
+  std::optional<WaitReason> MasterRefusal(const UserSeat& user,
+                                          const Resources& size) const override {
+    const QueueSeat& leaf = user.leaf();
+    const std::optional<Limit<double>>& share = leaf.allotment->master_share;
+    if (!share) return std::nullopt;
+    // A queue of weight 0 has no share, and goes by what it could have at most.
+    Resources whole = CountedShare(leaf, leaf.ceiling);
+    if (whole.memory_mb() == 0) whole = leaf.ceiling;
+    const Resources limit = whole - whole.Times(1 - share->value);  // Rounded up.
+    if ((leaf.masters + size).FitsIn(limit)) return std::nullopt;
+    return WaitReason{.kind = WaitReason::Kind::kMasterShare,
+                      .queue = leaf.queue->path,
+                      .setting = share->setting,
+                      .limit = limit,
+                      .in_use = leaf.masters};
   }
 
-  double Entitlement(const Queue& queue) const override {
-    double total = 0;
-    for (const auto& [name, sibling] : queue.parent->children) total += sibling->weight;
-    return total > 0 ? queue.weight / total : 0;
-  }
+  LocalityWaits WaitsIn(const Pool& /*pool*/) const override { return waits_; }
 
-  Resources DefaultIncrement(const Resources& minimum) const override {
-    return settings_.round_to_minimum ? minimum : Resources(1024, 1);
+  std::array<Due, 2> DuesOf(const QueueSeat& leaf) const override {
+    const PreemptionSpec& spec = leaf.queue->spec->preemption;
+    return {{{leaf.guarantee, spec.guarantee_patience},
+             {CurrentShare(leaf).Times(spec.share_threshold), spec.share_patience}}};
   }
 
  private:
-  FairSettings settings_;
+  Allocations allocations_;
+  LocalityWaits waits_;
 };
+
+// Hadoop counts the nodes that a container lets go by. All of them do so in one heartbeat interval.
+Policy::LocalityWaits ReadWaits(SettingsReader& reader) {
+  const Duration heartbeat = reader.Get(keys::kHeartbeatInterval);
+  const auto read = [&](const DurationKey& delay_key, const RealKey& threshold_key) {
+    const Duration delay = reader.Get(delay_key);
+    const double threshold = std::clamp(reader.Get(threshold_key), 0.0, 1.0);
+    return delay >= Duration::zero() ? delay : std::chrono::round<Duration>(heartbeat * threshold);
+  };
+  const Duration host = read(keys::kHostDelay, keys::kHostThreshold);
+  return {host, host + read(keys::kRackDelay, keys::kRackThreshold)};
+}
+
+PreemptionSettings ReadPreemption(SettingsReader& reader) {
+  const Duration interval = reader.Get(keys::kFairInterval);
+  return {.enabled = reader.Get(keys::kFairPreemption),
+          .interval = interval > Duration::zero() ? interval : Duration(500),
+          .grace = reader.Get(keys::kFairGrace),
+          .min_utilization = reader.Get(keys::kFairUtilization),
+          .may_take_masters = reader.Get(keys::kFairMasterPreemption)};
+}
 
 }  // namespace
 
-FairSettings FairSettings::Read(SettingsReader& reader, const ResourceTypes& types) {
-  FairSettings settings{.user_as_default_queue = reader.Get(keys::kUserAsDefaultQueue),
-                        .allow_undeclared_queues = reader.Get(keys::kUndeclaredQueues)};
-  const fs::path file = reader.config().folder() / reader.Get(keys::kFairFile);
+std::shared_ptr<const Policy> ReadFairPolicy(SettingsReader& reader, const ResourceTypes& types) {
+  Rules rules{.name = "FairScheduler",
+              .sizing = Sizing::Read(reader, types, Resources(1024, 1)),
+              .preemption = ReadPreemption(reader),
+              .reservable_nodes = reader.Get(keys::kReservableNodes),
+              .always_checks_submit = true,
+              .moves_must_fit = true};
+  std::string name = reader.Get(keys::kFairFile);
+  if (name.starts_with("file:")) name.erase(0, name.find(':') + 1);
+  rules.watched_file = reader.config().folder() / name;
   std::error_code error;
-  if (fs::is_regular_file(file, error)) {
-    ReadAllocationFile(file, types, reader, settings.root);
+  if (fs::is_regular_file(rules.watched_file, error)) {
+    rules.file = rules.watched_file;
   } else if (reader.config().Find(keys::kFairFile.name) != nullptr) {
-    reader.Warn(keys::kFairFile.name, file.string() + " is no file, so no queue is declared");
+    reader.Warn(keys::kFairFile.name,
+                rules.watched_file.string() + " is no file, so no queue is declared");
   }
-  return settings;
-}
-
-std::shared_ptr<const Policy> MakeFairPolicy(FairSettings settings) {
-  return std::make_shared<FairPolicy>(std::move(settings));
+  Allocations allocations = Allocations::Read(reader, types, rules);
+  return std::make_shared<FairPolicy>(std::move(rules), std::move(allocations), ReadWaits(reader));
 }
 
 }  // namespace heddle::scheduler

@@ -7,7 +7,7 @@ namespace {
 
 struct Total {
   void Add(const Container& container) {
-    used += container.grant.ask.size;
+    used += container.grant->size();
     ++containers;
   }
 
@@ -42,7 +42,7 @@ class Checker {
       for (const auto* queue = application.queue; queue != nullptr; queue = queue->parent) {
         by_queue_[queue].Add(container);
       }
-      masters += container.grant.is_master ? 1 : 0;
+      masters += container.grant->is_master ? 1 : 0;
       Require(container.node->containers.contains(id), "a container's node lists it");
     }
     containers_ += total.containers;

@@ -10,6 +10,7 @@ import org.apache.hadoop.security.proto.SecurityProtos;
 import org.apache.hadoop.thirdparty.protobuf.DescriptorProtos.FileDescriptorSet;
 import org.apache.hadoop.yarn.proto.YarnProtos;
 import org.apache.hadoop.yarn.proto.YarnSecurityTokenProtos;
+import org.apache.hadoop.yarn.proto.YarnServerResourceManagerServiceProtos;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos;
 
 /** Writes the message definitions inside Hadoop's jars to a file, as a FileDescriptorSet. */
@@ -25,6 +26,7 @@ public final class Descriptors {
             SecurityProtos.getDescriptor(),
             YarnProtos.getDescriptor(),
             YarnSecurityTokenProtos.getDescriptor(),
+            YarnServerResourceManagerServiceProtos.getDescriptor(),
             YarnServiceProtos.getDescriptor())
         .forEach(file -> set.addFile(file.toProto()));
     Files.write(Path.of(args[0]), set.build().toByteArray());

@@ -1,0 +1,62 @@
+#include "cluster/access.h"
+
+#include "common/keys.h"
+
+namespace heddle::cluster {
+namespace {
+
+using scheduler::AccessList;
+using scheduler::Queue;
+using scheduler::QueueSpec;
+
+bool IsListed(const Queue* queue, AccessList QueueSpec::*list, const User& user) {
+  while (queue != nullptr && !(*queue->spec.*list).Allows(user)) queue = queue->parent;
+  return queue != nullptr;
+}
+
+// An application may outlive its queue. Those above it still count.
+const Queue& NearestQueue(const State& state, std::string_view path) {
+  const Queue* queue = state.scheduler.queues().At(path);
+  return queue != nullptr ? *queue : NearestQueue(state, path.substr(0, path.rfind('.')));
+}
+
+}  // namespace
+
+bool MaySubmit(const Queue& queue, const User& user) {
+  return IsListed(&queue, &QueueSpec::submitters, user);
+}
+
+bool MayAdminister(const Queue& queue, const User& user) {
+  return IsListed(&queue, &QueueSpec::administrators, user);
+}
+
+Status CheckAdministrator(const State& state, const User& user) {
+  if (user.name == state.access.daemon_user || state.access.administrators.Allows(user)) return {};
+  return Error(Code::kForbidden, "User {} does not have permission: that takes a place in {}",
+               user.name, keys::kAdministrators.name);
+}
+
+Status CheckSubmitter(const State& state, const Queue& leaf, const User& user) {
+  const bool in_force =
+      state.access.enabled || state.scheduler.policy().rules().always_checks_submit;
+  if (!in_force || MaySubmit(leaf, user) || MayAdminister(leaf, user)) return {};
+  return Error(Code::kForbidden,
+               "User {} does not have permission to submit to queue {}: no access control list of "
+               "that queue, or of one above it, names the user or one of the user's groups",
+               user.name, leaf.path);
+}
+
+Status CheckRight(const State& state, const Application& application, const User& user,
+                  Right right) {
+  const Submission& submission = application.submission;
+  if (!state.access.enabled || user.name == submission.user.name) return {};
+  const auto& own = right == Right::kView ? submission.access.view : submission.access.modify;
+  if ((own && AccessList(*own).Allows(user)) || CheckAdministrator(state, user).ok() ||
+      MayAdminister(NearestQueue(state, application.queue), user)) {
+    return {};
+  }
+  return Error(Code::kForbidden, "User {} does not have permission to {} {}", user.name,
+               right == Right::kView ? "view" : "modify", application.id());
+}
+
+}  // namespace heddle::cluster

@@ -1,0 +1,22 @@
+// Who may do what, once the daemon has established who is calling.
+
+#pragma once
+
+#include "cluster/state.h"
+
+namespace heddle::cluster {
+
+enum class Right { kView, kModify };
+
+// By the lists of `queue` or of any queue above it, whether or not they are in force.
+bool MaySubmit(const scheduler::Queue& queue, const User& user);
+bool MayAdminister(const scheduler::Queue& queue, const User& user);
+
+Status CheckAdministrator(const State& state, const User& user);
+Status CheckSubmitter(const State& state, const scheduler::Queue& leaf, const User& user);
+
+// The owner has both rights, and so have the administrators of the cluster and of the queue.
+Status CheckRight(const State& state, const Application& application, const User& user,
+                  Right right);
+
+}  // namespace heddle::cluster

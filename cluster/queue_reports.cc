@@ -1,0 +1,88 @@
+#include "cluster/queue_reports.h"
+
+#include "cluster/access.h"
+#include "scheduler/queues/shares.h"
+
+namespace heddle::cluster {
+namespace {
+
+using scheduler::Queue;
+using scheduler::QueueSeat;
+using scheduler::Quota;
+
+QueueReport::Load LoadOf(const State& state, const Queue& queue) {
+  QueueReport::Load load;
+  if (const auto ended = state.outcomes.find(queue.path); ended != state.outcomes.end()) {
+    load.applications = ended->second;
+  }
+  for (const auto& [sequence, app] : queue.apps) {
+    const ApplicationState stage = state.applications.at(app->id).state;
+    if (!HasEnded(stage)) ++load.applications[stage];
+    for (const auto& [key, group] : app->asks.wanted()) {
+      load +=
+          {.pending = group.size.Times(group.total.count), .pending_containers = group.total.count};
+    }
+  }
+  return load;
+}
+
+// As the file gives it, if it does, so that it is right before any node has joined.
+double PartOf(const Quota& quota, const Resources& own, const Resources& parents,
+              double otherwise) {
+  if (quota.parts[0].unit == Quota::Unit::kFraction) return quota.parts[0].value;
+  if (parents.memory_mb() == 0) return otherwise;
+  return static_cast<double>(own.memory_mb()) / static_cast<double>(parents.memory_mb());
+}
+
+void AddShares(const State& state, const QueueSeat& seat, QueueReport& report) {
+  report.whole = seat.pool->capacity;
+  report.guarantee = seat.guarantee;
+  report.entitlement = state.scheduler.policy().Entitlement(seat);
+  report.current_share = scheduler::CurrentShare(seat);
+  report.maximum = seat.ceiling;
+  report.part_of_parent = report.maximum_part = 1;
+  if (const QueueSeat* parent = seat.parent_queue()) {
+    report.part_of_parent = PartOf(seat.allotment->guarantee, seat.guarantee, parent->guarantee, 0);
+    report.maximum_part = PartOf(seat.allotment->maximum.value, seat.ceiling, parent->ceiling, 1);
+  }
+  report.used = seat.used();
+  report.reserved = seat.held;
+  report.available = Min(Min(seat.RoomOnPath(), seat.pool->all.offered), report.whole);
+  report.containers = seat.containers;
+}
+
+}  // namespace
+
+QueueReport::Load& QueueReport::Load::operator+=(const Load& other) {
+  for (const auto& [state, count] : other.applications) applications[state] += count;
+  pending = Min(pending + other.pending, Resources::Unlimited());
+  pending_containers += other.pending_containers;
+  return *this;
+}
+
+QueueReport DescribeQueue(const State& state, const Queue& queue, const User* viewer) {
+  const scheduler::QueueSpec& spec = *queue.spec;
+  const bool preempts = state.scheduler.policy().rules().preemption.enabled;
+  QueueReport report{.name = queue.name,
+                     .path = queue.path,
+                     .weight = spec.weight,
+                     .max_running = spec.max_running.value,
+                     .may_be_preempted = preempts && spec.preemption.may_lose,
+                     .preempts_within = preempts && spec.preemption.within,
+                     .labels = spec.labels.value_or(std::set<std::string>{"*"}),
+                     .default_label = spec.default_label,
+                     .may_submit = viewer == nullptr || MaySubmit(queue, *viewer),
+                     .may_administer = viewer == nullptr || MayAdminister(queue, *viewer),
+                     .load = LoadOf(state, queue)};
+  if (spec.stopped_by || queue.origin == Queue::Origin::kRemoved) {
+    report.state =
+        queue.app_count > 0 ? QueueReport::State::kDraining : QueueReport::State::kStopped;
+  }
+  AddShares(state, *queue.seats[scheduler::Pool::kUnlabelled], report);
+  for (const auto& [name, child] : queue.children) {
+    report.load += report.children.emplace_back(DescribeQueue(state, *child, viewer)).load;
+  }
+  return report;
+}
+
+}  // namespace heddle::cluster

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "proto/heddle/api.pb.h"
+#include "resourcemanager/core.h"
+#include "resourcemanager/refresher.h"
+#include "rpc/grpc/server.h"
+
+namespace heddle::resourcemanager::api {
+
+// heddle.v1.Admin.
+class AdminService {
+ public:
+  AdminService(Core& core, Refresher& refresher, rpc::GrpcServer& server);
+
+ private:
+  void Refresh(const rpc::Peer& peer, const v1::RefreshRequest&, rpc::Reply reply);
+
+  Core& core_;
+  Refresher& refresher_;
+};
+
+}  // namespace heddle::resourcemanager::api

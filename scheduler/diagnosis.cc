@@ -1,0 +1,148 @@
+#include "scheduler/diagnosis.h"
+
+#include <algorithm>
+
+#include "scheduler/queues/ordering.h"
+#include "scheduler/queues/user_limits.h"
+
+namespace heddle::scheduler {
+namespace {
+
+using Kind = WaitReason::Kind;
+
+constexpr size_t kMaxHolders = 3;
+// With more applications than this, the list of holders may be as old as that.
+constexpr int kManyApps = 500;
+constexpr std::chrono::seconds kHoldersLifespan{1};
+
+bool AnyNode(const Node& /*node*/) { return true; }
+
+bool HasHolders(Kind kind) {
+  return kind != Kind::kNoNodes && kind != Kind::kTooLarge && kind < Kind::kLocality;
+}
+
+WaitReason::Holder HolderOf(const AppSeat& seat, Time now) {
+  const App& app = *seat.app;
+  Time since = now;
+  for (const auto& grant : app.grants) since = std::min(since, grant->since);
+  return {app.id, app.user, app.queue->path, seat.used(), now - since};
+}
+
+}  // namespace
+
+std::optional<WaitReason> Diagnosis::Why(const App& app) const {
+  if (app.asks.wanted().empty()) return std::nullopt;
+  const auto& [key, group] = *app.asks.wanted().begin();
+  const Pool& pool = nodes_.pools()[group.pool];
+  WaitReason reason = Cause(*app.SeatIn(pool), group);
+  int64_t victims = 0;
+  for (const Hold* hold : app.holds) {
+    if (hold->key != key) continue;
+    reason.reserved_node = hold->node->address;
+    victims += std::ssize(hold->victims);
+  }
+  if (victims > 0) {
+    reason = {.kind = Kind::kPreemption, .count = victims, .reserved_node = reason.reserved_node};
+  }
+  reason.size = group.size;
+  reason.label = pool.label;
+  if (HasHolders(reason.kind)) reason.holders = Holders(reason, pool);
+  return reason;
+}
+
+WaitReason Diagnosis::Cause(const AppSeat& seat, const AskTable::Group& group) const {
+  const App& app = *seat.app;
+  const Pool& pool = *seat.pool;
+  if (!app.running) return run_limits_.Refusal(app).value_or(WaitReason());
+  if (pool.all.size == 0) return {.kind = Kind::kNoNodes, .count = nodes_.size()};
+  if (!pool.AnyNodeHolds(group.size)) return {.kind = Kind::kTooLarge, .limit = pool.LargestNode()};
+  if (app.wants_master) {
+    if (auto refusal = queues_.policy().MasterRefusal(seat.user(), group.size)) return *refusal;
+  }
+  std::optional<WaitReason> limit = LimitOn(seat, group.size);
+  return limit ? *limit : LackOfPlace(seat, group);
+}
+
+std::optional<WaitReason> Diagnosis::LimitOn(const AppSeat& seat, const Resources& size) const {
+  // What is held for the application itself is not in its way.
+  const auto is_full = [&](const Seat& level) {
+    const bool is_exempt = level.is_exempt() && level.holds == seat.holds;
+    return !is_exempt && !size.FitsIn(level.maximum.Beyond(level.charged - seat.held));
+  };
+  for (const QueueSeat* queue = &seat.leaf(); queue != nullptr; queue = queue->parent_queue()) {
+    if (!is_full(*queue)) continue;
+    return WaitReason{.kind = Kind::kQueueMaximum,
+                      .queue = queue->queue->path,
+                      .setting = queue->allotment->maximum.setting,
+                      .limit = queue->maximum,
+                      .in_use = queue->charged - seat.held};
+  }
+  const UserSeat& user = seat.user();
+  const UserLimits* limits = UserLimitsOf(seat.leaf());
+  const Sizing& sizing = queues_.policy().rules().sizing;
+  WaitReason reason{.queue = seat.app->queue->path, .user = user.name};
+  reason.in_use = user.charged - seat.held;
+  if (is_full(user)) {
+    reason.kind = Kind::kUserMaximum;
+    reason.setting = limits->factor.setting;
+    reason.limit = user.maximum;
+    return reason;
+  }
+  if (IsWithinShare(user, sizing) || seat.holds > 0) return std::nullopt;
+  reason.kind = Kind::kUserShare;
+  reason.setting = limits->least_fraction.setting;
+  reason.limit = Unmeasure(seat.leaf(), ShareOf(user, sizing));
+  reason.count = std::ranges::count_if(seat.leaf().users,
+                                       [](const auto& each) { return each.second->active; });
+  return reason;
+}
+
+WaitReason Diagnosis::LackOfPlace(const AppSeat& seat, const AskTable::Group& group) const {
+  const App& app = *seat.app;
+  const Pool& pool = *seat.pool;
+  if (nodes_.Find(pool, {.size = group.size}, {}, AnyNode) == nullptr) {
+    return {.kind = Kind::kNoRoom,
+            .limit = pool.all.nodes.bound().value_or(Resources()),
+            .in_use = pool.all.offered,
+            .reserved_by_others = queues_.root().SeatIn(pool).held - seat.held};
+  }
+  const Node* node = nodes_.Find(pool, group, app.blacklist, AnyNode);
+  if (node == nullptr) return {.kind = Kind::kLocality};
+  if (app.wants_master) {
+    if (auto refusal = placer_.MasterRefusal(seat, group.size)) return *refusal;
+    if (auto refusal = gate_.Refusal(seat.user(), group.size, *node)) return *refusal;
+  }
+  return {.kind = Kind::kLocalityWait};
+}
+
+const std::vector<WaitReason::Holder>& Diagnosis::Holders(const WaitReason& reason,
+                                                          const Pool& pool) const {
+  const bool is_old = now_ - holders_found_at_ >= kHoldersLifespan;
+  if (is_old || (changed_ && queues_.root().app_count <= kManyApps)) {
+    holders_.clear();
+    holders_found_at_ = now_;
+    changed_ = false;
+  }
+  const auto [entry, is_new] = holders_.try_emplace({reason.queue, reason.user, pool.index});
+  if (!is_new) return entry->second;
+
+  const Queue* queue = queues_.At(reason.queue);
+  std::vector<const AppSeat*> seats;
+  ForEachApp(queue == nullptr ? queues_.root() : *queue, [&](const App& app) {
+    if (!reason.user.empty() && app.user != reason.user) return;
+    for (const auto& seat : app.seats) {
+      const bool borrows = !pool.exclusive && seat->pool->index == Pool::kBorrowed;
+      if (seat->containers > 0 && (seat->pool == &pool || borrows)) seats.push_back(seat.get());
+    }
+  });
+  const auto shown = static_cast<ptrdiff_t>(std::min(seats.size(), kMaxHolders));
+  std::ranges::partial_sort(seats, seats.begin() + shown, {}, [](const AppSeat* seat) {
+    return std::pair(-seat->used().memory_mb(), seat->app->sequence);
+  });
+  for (const AppSeat* seat : std::span(seats).first(shown)) {
+    entry->second.push_back(HolderOf(*seat, now_));
+  }
+  return entry->second;
+}
+
+}  // namespace heddle::scheduler

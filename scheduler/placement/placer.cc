@@ -1,0 +1,220 @@
+#include "scheduler/placement/placer.h"
+
+#include <cmath>
+
+#include "scheduler/queues/ordering.h"
+#include "scheduler/queues/user_limits.h"
+
+namespace heddle::scheduler {
+namespace {
+
+// How many applications, and how many asks of each, are looked at for a reservation.
+constexpr int kLookAhead = 8;
+// At most this part of a pool's nodes is reserved, unless the settings give one application more.
+constexpr double kReservableInAll = 0.25;
+
+// Shows `visit` the applications that want something, in the order of service, until it is done.
+template <typename Visit>
+bool InOrder(Seat& seat, const Visit& visit) {
+  if (seat.kind == Seat::Kind::kApp) return visit(static_cast<AppSeat&>(seat));
+  const auto descend = [&](Seat& member) { return InOrder(member, visit); };
+  return seat.members.Find(Resources::Unlimited(), descend) != nullptr;
+}
+
+}  // namespace
+
+Placer::Choice Placer::Choose(Pool& pool) {
+  while (true) {
+    if (const Choice held = FromHolds(pool)) return held;
+    const Choice choice = Search(pool);
+    if (!choice) break;
+    if (choice.node != nullptr) {
+      if (!ReserveAhead(choice)) return choice;
+    } else if (!IsWithinShare(choice.seat->user(), queues_.policy().rules().sizing)) {
+      Ranking::Park(choice.seat->user());
+      ranking_.Refresh(*choice.seat->app);
+    } else {
+      lines_.Stop(*choice.seat->app);
+    }
+  }
+  ranking_.Close(pool);
+  return {};
+}
+
+Placer::Choice Placer::FromHolds(const Pool& pool) {
+  const auto [hold, node] = holds_.FindRipe(pool, [&](const Hold& each, bool fits_own) -> Node* {
+    const AppSeat& seat = *each.seat;
+    if (seat.app->wants_master && MasterRefusal(seat, each.size)) return nullptr;
+    const auto allowed = [&](const Node& place) { return GateAllows(seat, each.size, place); };
+    if (fits_own) return allowed(*each.node) ? each.node : nullptr;
+    return nodes_.Find(pool, seat.app->asks.wanted().at(each.key), seat.app->blacklist, allowed);
+  });
+  if (hold == nullptr) return {};
+  const Choice choice{hold->seat, hold->key, node};
+  holds_.Redeem(*hold, *node);
+  return choice;
+}
+
+// What has been reopened may go to any node, and everyone else only to a fresh one.
+Placer::Choice Placer::Search(const Pool& pool) {
+  const std::optional<Resources> most_offered = pool.all.nodes.bound();
+  if (!most_offered) return {};
+  Seat& root = queues_.root().SeatIn(pool);
+  Seat* scope = pool.all_fresh ? &root : ranking_.scope(pool);
+
+  Resources most_fresh;
+  Resources all_fresh;
+  for (const Node* node : pool.fresh) {
+    most_fresh = Max(most_fresh, node->offered);
+    all_fresh += node->offered;
+  }
+  if (all_fresh == pool.all.offered) return Walk(root, most_fresh, true);
+
+  Choice reopened;
+  if (scope != nullptr) reopened = Walk(*scope, Min(*most_offered, scope->RoomOnPath()), false);
+  if (scope == &root || most_fresh == Resources()) return reopened;
+  const Choice other = Walk(root, most_fresh, true);
+  return other && (!reopened || Precedes(*other.seat, *reopened.seat)) ? other : reopened;
+}
+
+Placer::Choice Placer::Walk(Seat& seat, const Resources& room, bool fresh_only) {
+  if (seat.kind == Seat::Kind::kApp) return Visit(static_cast<AppSeat&>(seat), room, fresh_only);
+  const Resources allowed = Min(room, seat.Room());
+  Choice best;
+  seat.members.Find(allowed, [&](Seat& member) {
+    // A user ranks as the user's first application does. If that one cannot be served, another
+    // user's may come before the next.
+    if (best && best.seat->rank < member.rank) return true;
+    const Choice choice = Walk(member, allowed, fresh_only);
+    if (choice && (!best || choice.seat->rank < best.seat->rank)) best = choice;
+    return best && (member.kind != Seat::Kind::kUser || best.seat->rank <= member.rank);
+  });
+  return best;
+}
+
+// A choice with no node is to be set aside.
+Placer::Choice Placer::Visit(AppSeat& seat, const Resources& room, bool fresh_only) {
+  App& app = *seat.app;
+  const Pool& pool = *seat.pool;
+  if (!app.competes() || seat.user().parked_at) return {};
+  for (const auto& [key, group] : app.asks.wanted()) {
+    const Resources& size = group.size;
+    if (!group.is_open() || !MayUse(pool, app, group) || !size.FitsIn(room)) continue;
+    if (!IsWithinShare(seat.user(), queues_.policy().rules().sizing)) return {&seat};
+    if (app.wants_master && MasterRefusal(seat, size)) return {&seat};
+    const auto allowed = [&](const Node& node) { return GateAllows(seat, size, node); };
+    Node* node = fresh_only ? nodes_.FindFresh(pool, group, app.blacklist, allowed)
+                            : nodes_.Find(pool, group, app.blacklist, allowed);
+    if (node != nullptr && !WaitsForNearerNode(app, key, pool, *node)) return {&seat, key, node};
+  }
+  return {};
+}
+
+std::optional<WaitReason> Placer::MasterRefusal(const AppSeat& seat, const Resources& size) const {
+  std::optional<WaitReason> refusal = queues_.policy().MasterRefusal(seat.user(), size);
+  return refusal ? refusal : gate_.Refusal(seat.user(), size);
+}
+
+bool Placer::GateAllows(const AppSeat& seat, const Resources& size, const Node& node) const {
+  return !seat.app->wants_master || !gate_.Refusal(seat.user(), size, node);
+}
+
+bool Placer::MayGo(const AppSeat& seat, const AskTable::Group& group, const Node& node) const {
+  return node.open && seat.pool->Contains(node) &&
+         NearnessOf(node, group, seat.app->blacklist).has_value() &&
+         GateAllows(seat, group.size, node);
+}
+
+bool Placer::IsWanted(const Hold& hold) const {
+  const App& app = *hold.seat->app;
+  const auto entry = app.asks.wanted().find(hold.key);
+  if (entry == app.asks.wanted().end()) return false;
+  const AskTable::Group& group = entry->second;
+  return group.size == hold.size && group.pool == hold.seat->pool->index &&
+         group.held <= group.total.count &&
+         !(app.wants_master && MasterRefusal(*hold.seat, hold.size)) &&
+         MayGo(*hold.seat, group, *hold.node);
+}
+
+bool Placer::WaitsForNearerNode(App& app, const AskKey& key, const Pool& pool, const Node& node) {
+  const AskTable::Group& group = app.asks.wanted().at(key);
+  if (group.hosts.empty() && group.racks.empty()) return false;
+  const Nearness nearness = NearnessOf(node, group, app.blacklist).value_or(Nearness::kHost);
+  if (nearness == Nearness::kHost) return false;
+  const Policy::LocalityWaits waits = queues_.policy().WaitsIn(pool);
+  const Time since = std::min(group.waits_since, now_);
+  const Time until = since + (nearness == Nearness::kRack ? waits.host : waits.rack);
+  if (until <= now_ || nodes_.BestHope(pool, group, app.blacklist) >= nearness) return false;
+
+  app.asks.StartWaiting(key, since);
+  if (until < app.locality_alarm) {
+    CancelAlarm(app);
+    alarms_[{app.locality_alarm = until, app.sequence}] = &app;
+  }
+  return true;
+}
+
+void Placer::Advance() {
+  while (next_deadline() <= now_) {
+    App& app = *alarms_.begin()->second;
+    CancelAlarm(app);
+    ranking_.Reopen(app);
+  }
+}
+
+void Placer::CancelAlarm(App& app) {
+  alarms_.erase({std::exchange(app.locality_alarm, kNever), app.sequence});
+}
+
+// If `winner` overtakes a larger container, that one gets the node instead, to wait on.
+bool Placer::ReserveAhead(const Choice& winner) {
+  const Pool& pool = *winner.seat->pool;
+  if (pool.index == Pool::kBorrowed || !winner.node->holds.empty()) return false;
+  const double nodes = pool.all.size;
+  const double each = std::ceil(nodes * queues_.policy().rules().reservable_nodes);
+  if (holds_.ReservationsIn(pool) >= std::max(each, std::floor(nodes * kReservableInAll))) {
+    return false;
+  }
+
+  Choice overtaken;
+  int looked_at = 0;
+  InOrder(queues_.root().SeatIn(pool), [&](AppSeat& seat) {
+    const App& app = *seat.app;
+    const bool is_winner = &seat == winner.seat;
+    if (!is_winner && !Precedes(seat, *winner.seat)) return true;
+    int asks = seat.holds < each && app.may_reserve_at <= now_ ? kLookAhead : 0;
+    for (const auto& [key, group] : app.asks.wanted()) {
+      if (asks-- == 0 || (is_winner && key.priority >= winner.key.priority)) break;
+      if (!DeservesReservation(seat, group, winner)) continue;
+      overtaken = {&seat, key};
+      return true;
+    }
+    return is_winner || ++looked_at == kLookAhead;
+  });
+  if (overtaken) holds_.Reserve(*overtaken.seat, overtaken.key, *winner.node);
+  return static_cast<bool>(overtaken);
+}
+
+bool Placer::DeservesReservation(const AppSeat& seat, const AskTable::Group& group,
+                                 const Choice& winner) const {
+  const Node& node = *winner.node;
+  const Resources& size = group.size;
+  // Tasks end by themselves, but AMs may be waiting for this very container.
+  if (!group.is_open() || group.pool != seat.pool->index || seat.app->locality_alarm != kNever ||
+      !size.FitsIn(node.limit - node.masters)) {
+    return false;
+  }
+  bool contested = !size.FitsIn(node.offered);
+  for (const Seat* level = seat.parent; level != nullptr; level = level->parent) {
+    if (size.FitsIn(level->Room())) continue;
+    contested = true;
+    if (!winner.seat->IsWithin(*level) || level->holds > 0 ||
+        !size.FitsIn(level->maximum - level->masters)) {
+      return false;
+    }
+  }
+  return contested && IsWithinShare(seat.user(), queues_.policy().rules().sizing) &&
+         !(seat.app->wants_master && MasterRefusal(seat, size)) && MayGo(seat, group, node);
+}
+
+}  // namespace heddle::scheduler

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heddle::scheduler {
+
+struct User {
+  std::string name;
+  std::vector<std::string> groups;  // The primary one first.
+};
+
+// Hadoop's form: users, a space, then groups, each with commas between. "*" is everyone.
+class AccessList {
+ public:
+  AccessList() = default;  // Nobody.
+  explicit AccessList(std::string_view text);
+
+  // If spaces in `text` make it mean what its writer may not expect, how it is read.
+  static std::optional<std::string> Doubt(std::string_view text);
+
+  bool Allows(const User& user) const;
+
+ private:
+  bool everyone_ = false;
+  std::set<std::string> users_;
+  std::set<std::string> groups_;
+};
+
+}  // namespace heddle::scheduler

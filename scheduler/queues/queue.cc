@@ -1,0 +1,26 @@
+#include "scheduler/queues/queue.h"
+
+namespace heddle::scheduler {
+
+Resources Seat::RoomOnPath() const {
+  Resources room = Room();
+  for (const Seat* seat = parent; seat != nullptr; seat = seat->parent) {
+    room = Min(room, seat->Room());
+  }
+  return room;
+}
+
+bool Seat::IsWithin(const Seat& ancestor) const {
+  const Seat* seat = this;
+  while (seat->depth > ancestor.depth) seat = seat->parent;
+  return seat == &ancestor;
+}
+
+AppSeat* App::SeatIn(const Pool& pool) const {
+  for (const std::unique_ptr<AppSeat>& seat : seats) {
+    if (seat->pool == &pool) return seat.get();
+  }
+  return nullptr;
+}
+
+}  // namespace heddle::scheduler

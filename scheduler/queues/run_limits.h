@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
+
+#include "scheduler/queues/queue_tree.h"
+
+namespace heddle::scheduler {
+
+// Limits how many applications run in each queue, and for each user. One that must wait stands in
+// line at one limit that holds it, and is looked at again only when that limit has room.
+class RunLimits {
+ public:
+  explicit RunLimits(const QueueTree& queues) : queues_(queues) {}
+
+  // Sets `app.running` if the limits allow it. One that runs already keeps running.
+  void Enter(App& app);
+
+  // Leaves `app.running` as it is. Refill() must follow.
+  void Leave(App& app);
+
+  // These return the applications that now run: in the place of one that has left, or under new
+  // limits.
+  std::vector<App*> Refill(const Queue& leaf, const std::string& user);
+  std::vector<App*> Reconsider();
+
+  // Why `app` could not start to run now.
+  std::optional<WaitReason> Refusal(const App& app) const;
+
+ private:
+  using Line = std::set<App*, Earlier>;
+
+  struct Account {
+    int applications = 0;
+    int running = 0;
+    Line line;
+  };
+
+  static const Queue* FullQueue(const App& app);
+  bool IsFull(const std::string& user) const;
+  bool TryToRun(App& app);
+  void Count(const App& app, int change);
+  void StepOutOfLine(App& app);
+
+  const QueueTree& queues_;
+  absl::node_hash_map<std::string, Account> users_;
+  absl::node_hash_map<const Queue*, Line> queue_lines_;  // None is empty.
+  absl::flat_hash_map<App*, const Queue*> held_by_;      // Null stands for its user.
+};
+
+}  // namespace heddle::scheduler
