@@ -1,5 +1,3 @@
-find_package(nlohmann_json CONFIG REQUIRED)
-
 heddle_folder(
   SOURCES config/check.cc config/reference.cc config/site.cc config/values.cc
           app.cc children.cc client.cc local.cc local_conf.cc output.cc run.cc task_output.cc

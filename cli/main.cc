@@ -37,6 +37,7 @@ class CommandLine {
     AddRun();
     AddApp();
     AddConfig();
+    AddRemote(app_, "refresh", "Make the ResourceManager read its queues again", Refresh);
     AddDaemon("resourcemanager", "Run the ResourceManager in the foreground",
               resourcemanager::kSiteFiles, resourcemanager::Run);
     AddDaemon("nodemanager", "Run a NodeManager in the foreground", nodemanager::kSiteFiles,
@@ -154,6 +155,10 @@ class CommandLine {
     command.add_option("--vcores", run_.vcores, "For each task")->capture_default_str();
     command.add_option("--name", run_.name, "The application's name (default: the command)");
     command.add_option("--queue", run_.queue, "The queue to run in");
+    command.add_option("--node-label", run_.label_expression, "Run on the nodes with this label")
+        ->type_name("NAME");
+    command.add_option("--priority", run_.priority, "Within its queue, higher goes first")
+        ->type_name("N");
     AddRepeated(command, "--env", run_.environment, "NAME[=VALUE]", "Sets or passes on a variable");
     AddRepeated(command, "--file", run_.files, "PATH[#NAME]",
                 "Puts a file or folder beside each task");
@@ -161,31 +166,35 @@ class CommandLine {
     command.add_flag("--label", run_.label, "Put the task's index before each line");
   }
 
+  CLI::App& AddRemote(CLI::App& parent, const char* name, const char* help,
+                      Status (*function)(const Client&, const AppOptions&)) {
+    CLI::App& command = Add(parent, name, help, [this, function]() -> Result<int> {
+      ASSIGN_OR_RETURN(const Client client, Connect());
+      RETURN_IF_ERROR(function(client, app_options_));
+      return 0;
+    });
+    AddConf(command);
+    command.add_flag("--json", app_options_.json, "Print JSON");
+    return command;
+  }
+
   void AddApp() {
     CLI::App& group = Add(app_, "app", "List, inspect and kill applications", nullptr);
     group.callback(nullptr)->require_subcommand(1);
-    const auto add = [&](const char* name, const char* help, auto function) -> CLI::App& {
-      CLI::App& command = Add(group, name, help, [this, function]() -> Result<int> {
-        ASSIGN_OR_RETURN(const Client client, Connect());
-        RETURN_IF_ERROR(function(client, app_options_));
-        return 0;
-      });
-      AddConf(command);
-      command.add_flag("--json", app_options_.json, "Print JSON");
-      return command;
-    };
-    CLI::App& list = add("list", "List applications, oldest first", ListApplications);
+    CLI::App& list = AddRemote(group, "list", "List applications, oldest first", ListApplications);
     AddRepeated(list, "--state", app_options_.states, "STATE",
                 "Only those accepted, running, finished, failed or killed")
         ->delimiter(',');
     AddRepeated(list, "--user", app_options_.users, "USER", "Only this user's");
     AddRepeated(list, "--queue", app_options_.queues, "QUEUE", "Only those in this queue");
-    CLI::App& status =
-        add("status", "Show an application, and why it waits or ended", ShowApplication);
-    CLI::App& kill = add("kill", "Kill an application and its containers", KillApplication);
+    CLI::App& status = AddRemote(group, "status", "Show an application, and why it waits or ended",
+                                 ShowApplication);
+    CLI::App& kill =
+        AddRemote(group, "kill", "Kill an application and its containers", KillApplication);
     kill.add_option("--reason", app_options_.reason, "Goes into its diagnostics");
-    CLI::App& logs = add("logs", "Print an application's log files", ShowLogs);
-    for (CLI::App* command : {&status, &kill, &logs}) {
+    CLI::App& logs = AddRemote(group, "logs", "Print an application's log files", ShowLogs);
+    CLI::App& why = AddRemote(app_, "why", "Say what an application waits for", ExplainApplication);
+    for (CLI::App* command : {&status, &kill, &logs, &why}) {
       command->add_option("id", app_options_.id, "Such as application_1700000000000_0001")
           ->required();
     }
