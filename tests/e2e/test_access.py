@@ -7,7 +7,13 @@ import pytest
 
 from harness import heddle, heddle_shell, ipc, procfs, reports, site_files, stranger, yarn
 from harness.api import Api
-from harness.site_files import CLIENT_ADDRESS, GRPC_ADDRESS, MASTER_ADDRESS, SHUFFLE_PORT
+from harness.site_files import (
+    ADMIN_ADDRESS,
+    CLIENT_ADDRESS,
+    GRPC_ADDRESS,
+    MASTER_ADDRESS,
+    SHUFFLE_PORT,
+)
 
 pytestmark = pytest.mark.heddle_only
 
@@ -28,7 +34,7 @@ def test_daemons_listen_only_on_loopback(workspace):
     # Ports are set so as not to clash with a real cluster's. Every host is left to its default.
     addresses = {
         key: f"${{yarn.resourcemanager.hostname}}:{workspace.free_port()}"
-        for key in (CLIENT_ADDRESS, MASTER_ADDRESS, GRPC_ADDRESS)
+        for key in (ADMIN_ADDRESS, CLIENT_ADDRESS, MASTER_ADDRESS, GRPC_ADDRESS)
     }
     shuffle = {"yarn.nodemanager.aux-services": "mapreduce_shuffle", SHUFFLE_PORT: 0}
     site_files.write_conf(workspace.conf, addresses | shuffle, {})
@@ -37,7 +43,7 @@ def test_daemons_listen_only_on_loopback(workspace):
 
     hosts = [procfs.listening_hosts(daemon.pid) for daemon in (manager, node)]
 
-    assert [[host.is_loopback for host in each] for each in hosts] == [[True] * 3, [True] * 2]
+    assert [[host.is_loopback for host in each] for each in hosts] == [[True] * 4, [True] * 2]
     assert reports.runs_a_job(workspace)
 
 

@@ -8,7 +8,12 @@ import grpc  # type: ignore[import-untyped]
 from harness import protos
 from harness.waiting import DEADLINE_S
 
-_SERVICES = ("heddle.v1.Applications", "heddle.v1.Masters", "heddle.node.NodeLink")
+_SERVICES = (
+    "heddle.v1.Applications",
+    "heddle.v1.Masters",
+    "heddle.v1.Admin",
+    "heddle.node.NodeLink",
+)
 
 
 class Api:
