@@ -1,12 +1,14 @@
 """Unmodified Spark, through spark-submit."""
 
+import functools
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import ids, spark_submit, tools
+from harness import ids, queue_files, spark_submit, tools
 from harness.gate import Gate
 from harness.jars import stock_jar
 
@@ -32,9 +34,7 @@ def submit(cluster, mode, *arguments, upload_jars=False, settings=None):
     return cluster.spawn(command)
 
 
-@pytest.fixture
-def count_words(cluster, folder, gate):
-    """Starts the word count on two executors."""
+def start_word_count(cluster, folder, gate, mode, **options):
     (folder / "words.txt").write_text(WORDS)
     (folder / "lists").mkdir()
     (folder / "lists/ignored.txt").write_text(IGNORED)
@@ -46,7 +46,12 @@ def count_words(cluster, folder, gate):
         f"--py-files={JOBS}/gated.py",
         *(JOBS / "word_count.py", gate.folder, folder / "result.json"),
     ]
-    return lambda mode, **options: submit(cluster, mode, *arguments, **options)
+    return submit(cluster, mode, *arguments, **options)
+
+
+@pytest.fixture
+def count_words(cluster, folder, gate):
+    return functools.partial(start_word_count, cluster, folder, gate)
 
 
 def result_of(job, folder):
@@ -117,3 +122,52 @@ def test_dynamic_allocation_keeps_only_the_executor_with_shuffle_files(cluster, 
 
     assert result_of(job, folder) == [[0, 166833], [1, 166167], [2, 166500]]
     assert mapping.arrivals() == [mapper]
+
+
+FAIR_QUEUES = """
+<defaultFairSharePreemptionTimeout>0</defaultFairSharePreemptionTimeout>
+<defaultFairSharePreemptionThreshold>1.0</defaultFairSharePreemptionThreshold>
+<queueMaxAMShareDefault>-1</queueMaxAMShareDefault>
+<queue name="early"><weight>2</weight></queue>
+<queue name="late"><weight>3</weight></queue>
+"""
+CAPACITY_QUEUES = {
+    "root.queues": "early,late",
+    "root.early.capacity": 40,
+    "root.early.user-limit-factor": 3,
+    "root.late.capacity": 60,
+}
+
+
+@pytest.mark.parametrize(
+    ("settings", "files"),
+    [
+        pytest.param(queue_files.FAIR_PREEMPTION, queue_files.fair(FAIR_QUEUES), id="fair"),
+        pytest.param(
+            queue_files.CAPACITY_PREEMPTION, queue_files.capacity(CAPACITY_QUEUES), id="capacity"
+        ),
+    ],
+)
+def test_a_late_job_takes_its_share_and_both_are_right(start_cluster, settings, files):
+    size = {"yarn.nodemanager.resource.memory-mb": 5120}
+    cluster = start_cluster(nodes=1, settings=settings | size, files=files)
+
+    def start(queue):
+        gate = Gate(cluster.root)
+        in_queue = {"spark.yarn.queue": queue}
+        job = start_word_count(cluster, gate.folder, gate, "client", settings=in_queue)
+        return job, gate, gate.wait_for(2, job)
+
+    # With its AM, each job takes 3 GB of the five. The early one's share is 2 GB.
+    early, early_gate, executors = start("early")
+    late, late_gate, _ = start("late")
+
+    notice = r"(container_\w+) on host: \S+ was preempted"
+    victim = early.wait_until(lambda: re.search(notice, early.stderr), "it heard of preemption")[1]
+    (survivor,) = set(executors) - {victim}
+    assert cluster.container_pids(survivor)
+    assert cluster.container_pids(ids.master_of(survivor))
+    # The early job ends first, so that it starts no more executors.
+    for job, gate in (early, early_gate), (late, late_gate):
+        gate.open()
+        assert result_of(job, gate.folder)["counts"] == COUNTS
