@@ -60,6 +60,8 @@ void SettingsReader::Warn(std::string_view key, std::string_view what) {
 }
 
 void SettingsReader::AddError(std::string message) {
+  // Web pages leave these in what is copied from them, and a quoted value would look right.
+  if (message.find("\u00A0") != std::string::npos) message += " (it has a no-break space in it)";
   if (distinct_errors_.insert(message).second) errors_.push_back(std::move(message));
 }
 

@@ -42,11 +42,7 @@ Address ReadManagerAddress(SettingsReader& reader) {
 }
 
 Status FinishReading(const SettingsReader& reader) {
-  for (const std::vector<std::string>& warnings :
-       {reader.warnings(), audit::WarnOfUnreadQueues(reader.config()),
-        audit::Warnings(audit::Audit(reader))}) {
-    for (const std::string& warning : warnings) Log(warning);
-  }
+  for (const std::string& warning : audit::AllWarnings(reader)) Log(warning);
   return reader.status();
 }
 

@@ -128,7 +128,10 @@ class Auditor {
       if (verdict->kind == Kind::kUnsupported && SwitchesOff(key, entry)) {
         return {Kind::kNeedless, "this switches off what Heddle does not have"};
       }
-      return *verdict;
+      // Hadoop's mappings with "Unix" in their names do as Heddle does.
+      const bool is_same =
+          key == "hadoop.security.group.mapping" && entry.value.find("Unix") != std::string::npos;
+      return is_same ? ForOthers() : *verdict;
     }
     if (key.starts_with(kCapacityPrefix)) {
       if (!queues_) queues_.emplace(config_);
@@ -139,11 +142,13 @@ class Auditor {
 
   static bool SwitchesOff(std::string_view key, const Config::Entry& entry) {
     return ToLower(Trim(entry.value)) == "false" &&
-           (key.ends_with("enable") || key.ends_with("enabled") || key.ends_with(".authorization"));
+           (key.ends_with("enable") || key.ends_with("enabled") ||
+            key.ends_with(".authorization") || key.ends_with(".fail-fast"));
   }
 
   Verdict JudgeDeclared(std::string_view key, const Config::Entry& entry, const Key& declared) {
-    if (IsForOthers(key, entry)) return ForOthers();
+    // Hadoop's clients make more addresses from that host than the daemons do.
+    if (IsForOthers(key, entry) || key == keys::kManagerHost.name) return ForOthers();
     if (declared.name.find("<type>") != std::string_view::npos) {
       return {Kind::kMisplaced,
               fmt::format("{} does not list that type", keys::kResourceTypes.name)};
@@ -271,6 +276,13 @@ std::vector<std::string> WarnOfUnreadQueues(const Config& config) {
       if (!root.ok() || DeclaresQueues(*root)) warn(file);
     }
   }
+  return warnings;
+}
+
+std::vector<std::string> AllWarnings(const SettingsReader& reader) {
+  std::vector<std::string> warnings = WarnOfUnreadQueues(reader.config());
+  std::ranges::copy(reader.warnings(), std::back_inserter(warnings));
+  std::ranges::move(Warnings(Audit(reader)), std::back_inserter(warnings));
   return warnings;
 }
 

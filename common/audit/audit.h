@@ -29,4 +29,7 @@ std::vector<std::string> Warnings(std::span<const Finding> findings);
 // read.
 std::vector<std::string> WarnOfUnreadQueues(const Config& config);
 
+// All that one daemon should say of its settings: the reader's warnings, and the two kinds above.
+std::vector<std::string> AllWarnings(const SettingsReader& reader);
+
 }  // namespace heddle::audit

@@ -36,7 +36,7 @@ constexpr auto kTopics = std::to_array<Topic>({
           application-timeouts.monitor.interval-ms auto-update.containers
         yarn.scheduler.: skip.node.multiplier
         yarn.scheduler.fair.: assignmultiple continuous-scheduling-enabled
-          continuous-scheduling-sleep-ms dynamic.max.assign max.assign update-interval-ms
+          continuous-scheduling-sleep-ms dynamic.max.assign max.assign
         yarn.scheduler.capacity.: per-node-heartbeat.<*> schedule-asynchronously.<*>
           multi-node-placement-enabled multi-node-sorting.<*>
           reservations-continue-look-all-nodes
@@ -69,50 +69,24 @@ constexpr auto kTopics = std::to_array<Topic>({
         yarn.resourcemanager.monitor.capacity.: preemption.<*>
         yarn.scheduler.fair.: waitTimeBeforeNextStarvationCheck preemptionInterval
         yarn.scheduler.capacity.: lazy-preemption-enabled
-          ordering-policy.priority-utilization.<*>
-        yarn.resourcemanager.: scheduler.monitor.policies)"},
+          ordering-policy.priority-utilization.<*>)"},
     {Kind::kUnsupported, "Heddle's scheduler has no such setting",
      R"(
         yarn.scheduler.: app-placement-allocator.class configuration.<*>
-          include-port-in-node-name queue-placement-rules queue-placement-rules.app-name
+          include-port-in-node-name queue-placement-rules
           reservation-threshold.increment-multiple
-        yarn.scheduler.fair.: am.preemption am.preemption.<queue> locality-delay-node-ms
-          locality-delay-rack-ms locality.threshold.node locality.threshold.rack
-          migration.mode no-terminal-rule.check preemption
-          preemption.cluster-utilization-threshold reservable-nodes sizebasedweight
-          waitTimeBeforeKill
+        yarn.scheduler.fair.: am.preemption.<queue> migration.mode no-terminal-rule.check
         yarn.scheduler.capacity.: application.fail-fast
-          auto-queue-creation-v2.queue-expiration-time global-queue-max-application
-          legacy-queue-mode.enabled mapping-rule-format mapping-rule-json
-          mapping-rule-json-file max-parallel-apps maximum-am-resource-percent
-          maximum-applications minimum-user-limit-percent node-locality-delay
-          queue-mappings queue-mappings-override.enable
-          queue.auto.refresh.monitoring-interval rack-locality-additional-delay
-          rack-locality-full-reset resource-calculator user-limit-factor
-          user.max-parallel-apps user.<user>.max-parallel-apps workflow-priority-mappings
-          workflow-priority-mappings-override.enable
-        yarn.scheduler.capacity.<queue>.: accessible-node-labels acl_administer_queue
-          acl_application_max_priority acl_submit_applications allow-zero-capacity-sum
-          auto-create-child-queue.enabled
+          queue.auto.refresh.monitoring-interval rack-locality-full-reset
+          workflow-priority-mappings workflow-priority-mappings-override.enable
+        yarn.scheduler.capacity.<queue>.:
           auto-create-child-queue.fail-on-exceeding-parent-capacity
-          auto-create-child-queue.management-policy auto-create-child-queue.max-queues
-          auto-queue-creation-v2.enabled auto-queue-creation-v2.max-queues
-          auto-queue-creation-v2.maximum-queue-depth
-          auto-queue-creation-v2.queue-auto-removal.enable capacity
-          default-application-lifetime default-application-priority
-          default-node-label-expression disable_preemption
-          intra-queue-preemption.disable_preemption max-parallel-apps maximum-allocation
-          maximum-allocation-mb maximum-allocation-vcores maximum-am-resource-percent
-          maximum-application-lifetime maximum-applications maximum-capacity
-          minimum-user-limit-percent multi-node-sorting.policy ordering-policy
-          ordering-policy.fair.enable-size-based-weight priority queues state
-          user-limit-factor user-settings.<user>.weight
+          auto-create-child-queue.management-policy multi-node-sorting.policy
         yarn.resourcemanager.: am-scheduling.node-blacklisting-disable-threshold
           am-scheduling.node-blacklisting-enabled application-master-service.processors
           application-tag-based-placement.<*> application.max-tag.length
           application.max-tags configuration.file-system-based-store
-          configuration.provider-class resource-profiles.<*> scheduler.monitor.enable
-          submission-preprocessor.<*>
+          configuration.provider-class resource-profiles.<*> submission-preprocessor.<*>
         yarn.: workflow-id.tag-prefix app.attempt.diagnostics.limit.kc)"},
     {Kind::kUnsupported,
      "Heddle has no reservation system, placement constraints or opportunistic containers",
@@ -126,17 +100,16 @@ constexpr auto kTopics = std::to_array<Topic>({
           reservation-agent reservation-enforcement-window reservation-move-on-expiry
           reservation-planner reservation-policy reservation-window
           show-reservations-as-queues)"},
-    {Kind::kUnsupported, "Heddle takes no node labels or attributes from here",
+    {Kind::kUnsupported,
+     "Heddle has no store of labels (list them in heddle.node-labels), label scripts or attributes",
      R"(
-        yarn.: node-attribute.<*> node-labels.configuration-type node-labels.enabled
+        yarn.: node-attribute.<*> node-labels.configuration-type
           node-labels.exclusive-enforced-partitions node-labels.fs-store.<*>
           node-labels.manager-class
         yarn.resourcemanager.: node-labels.<*>
-        yarn.nodemanager.: node-attributes.<*> node-labels.provider
-          node-labels.provider.configured-node-partition
-          node-labels.provider.fetch-interval-ms node-labels.provider.fetch-timeout-ms
-          node-labels.provider.script.opts node-labels.provider.script.path
-          node-labels.resync-interval-ms)"},
+        yarn.nodemanager.: node-attributes.<*> node-labels.provider.fetch-interval-ms
+          node-labels.provider.fetch-timeout-ms node-labels.provider.script.opts
+          node-labels.provider.script.path node-labels.resync-interval-ms)"},
     {Kind::kUnsupported, "Heddle runs one ResourceManager, and recovers nothing after a restart",
      R"(
         yarn.: fail-fast fs-store.file.replication
@@ -155,21 +128,23 @@ constexpr auto kTopics = std::to_array<Topic>({
         yarn.resourcemanager.: application-https.policy proxy.<*> webapp.<*>
         yarn.nodemanager.: webapp.cross-origin.enabled webapp.https.address
           webapp.rest-csrf.<*> webapp.spnego-<*> webapp.xfs-filter.<*>)"},
-    {Kind::kUnsupported,
-     "Heddle does not serve `yarn rmadmin`, and has no lists of nodes to include or exclude",
+    {Kind::kUnsupported, "Heddle has no lists of nodes to include or exclude",
      R"(
-        yarn.resourcemanager.: admin.address decommissioning-nodes-watcher.<*>
+        yarn.resourcemanager.: decommissioning-nodes-watcher.<*>
           enable-node-untracked-without-include-path node-removal-untracked.<*>
           nodemanager-graceful-decommission-timeout-secs nodes.exclude-path
           nodes.include-path resource-tracker.nm.ip-hostname-check)"},
     {Kind::kUnsupported, "Heddle has no Kerberos, delegation tokens or service-level authorization",
      R"(
-        yarn.: admin.acl authorization-provider intermediate-data-encryption.enable
+        yarn.: authorization-provider intermediate-data-encryption.enable
         yarn.resourcemanager.: delayed.delegation-token.<*> delegation<*> keytab principal
           proxy-user-privileges.enabled
         yarn.nodemanager.: keytab principal
         hadoop.security.: authorization
         mapreduce.shuffle.: ssl.<*>)"},
+    {Kind::kUnsupported, "Heddle asks the system for a user's groups",
+     R"(
+        hadoop.security.: group.mapping)"},
     {Kind::kUnsupported, "logs stay on their nodes, where `heddle app logs` reads them",
      R"(
         yarn.: log-aggregation-enable log-aggregation-status.time-out.ms

@@ -12,11 +12,12 @@ namespace heddle::audit {
 namespace {
 
 constexpr std::string_view kLabels = "accessible-node-labels.";
+constexpr std::string_view kUsers = "user-settings.";
 
 // The search is linear in a queue's siblings, and a few hints show a wholesale mistake.
 constexpr size_t kMaxQueueHints = 200;
 
-// What stands between a queue's path and a property: templates, their wildcards, and a label.
+// What stands between a queue's path and a property: templates, their wildcards, a label or a user.
 std::string_view Qualifiers(std::string_view text) {
   constexpr auto kTemplates = std::to_array<std::string_view>(
       {"leaf-queue-template.", "auto-queue-creation-v2.template.",
@@ -30,6 +31,8 @@ std::string_view Qualifiers(std::string_view text) {
     const size_t dot = text.find('.', size + kLabels.size());
     if (dot != std::string_view::npos) size = dot + 1;
   }
+  // A user's name may have dots in it.
+  if (text.substr(size).starts_with(kUsers)) size = text.rfind('.') + 1;
   return text.substr(0, size);
 }
 
@@ -41,7 +44,10 @@ std::optional<std::string> Successor(std::string_view property) {
   return std::nullopt;
 }
 
-std::string WhyIdle(std::string_view qualifiers, std::string_view queue, bool is_leaf) {
+std::string WhyIdle(std::string_view qualifiers, std::string_view property, std::string_view queue,
+                    bool is_leaf) {
+  if (qualifiers.find(kUsers) != std::string_view::npos) return "only a weight is set by user";
+  if (property == "weight") return "a queue's weight goes in its capacity, as in 2w";
   if (qualifiers.find(kLabels) != std::string_view::npos) {
     return "the queue has no use of that label, or this is not set by label";
   }
@@ -89,7 +95,7 @@ Verdict QueueKeys::JudgeUnderRoot(std::string_view rest) {
   if (const std::string_view property = Property(text); !property.empty()) {
     const std::string family = fmt::format("{}{}", kQueuePrefix, property);
     if (Key::Find(family) == nullptr) return JudgeHadoopKey(family).value();
-    return {Kind::kMisplaced, WhyIdle(qualifiers, path, queue->second.empty())};
+    return {Kind::kMisplaced, WhyIdle(qualifiers, property, path, queue->second.empty())};
   }
   std::optional<std::string> meant = Repunctuated(text, properties_);
   // Before Nearest(), to which "a.capacity" is close to "capacity".
