@@ -9,11 +9,13 @@ namespace {
 
 constexpr std::string_view kIntroduction = R"(# Settings
 
-Every key that Heddle acts on. [Configuration](configuration.md) says how the files are read. This page
-comes from the declarations in the code: `heddle config reference > docs/settings.md`.
+Every key that Heddle acts on. [Configuration](configuration.md) says how the files are read. This
+page comes from the declarations in the code: `heddle config reference > docs/settings.md`.
 
-A size or a time is in the unit shown, unless it names another: `8g`, `30s`, `10m`. A list is separated
-by commas. `<queue>` is a full path, such as `root.sales.daily`.
+A size or a time is in the unit shown, unless it names another: `8g`, `30s`, `10m`. A list is
+separated by commas. `<queue>` is a full path, such as `root.sales.daily`. For queues that are
+made on demand, it is a template: `PATH.leaf-queue-template`, or
+`PATH.auto-queue-creation-v2.template`, `.leaf-template` or `.parent-template`.
 )";
 
 // Outside backquotes, Markdown would take <user> for a tag. A bar would end the cell anywhere.

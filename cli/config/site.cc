@@ -1,6 +1,10 @@
 #include "cli/config/site.h"
 
+#include <algorithm>
+#include <map>
 #include <set>
+
+#include <re2/re2.h>
 
 #include "common/keys.h"
 #include "nodemanager/node_manager.h"
@@ -15,15 +19,21 @@ Result<SettingsReader> Open(const ConfigOptions& options, std::span<const std::s
   return SettingsReader(std::move(config));
 }
 
-std::vector<std::string> Distinct(std::initializer_list<std::span<const std::string>> lists) {
-  std::vector<std::string> all;
+// Each message once, by file and line. Those that start with neither come first.
+std::vector<std::string> Merge(std::initializer_list<std::span<const std::string>> lists) {
+  static const RE2 kPlace(R"(^(/.*?):(\d+): )");
+  std::multimap<std::pair<std::string, int>, std::string> placed;
   std::set<std::string_view> seen;
   for (const std::span<const std::string> list : lists) {
-    for (const std::string& line : list) {
-      if (seen.insert(line).second) all.push_back(line);
+    for (const std::string& message : list) {
+      std::pair<std::string, int> place;
+      RE2::PartialMatch(message, kPlace, &place.first, &place.second);
+      if (seen.insert(message).second) placed.emplace(std::move(place), message);
     }
   }
-  return all;
+  std::vector<std::string> merged;
+  for (auto& [place, message] : placed) merged.push_back(std::move(message));
+  return merged;
 }
 
 // The site file that cannot be read may be the one that chooses the Fair Scheduler.
@@ -71,9 +81,9 @@ Result<Site> Site::Read(const ConfigOptions& options) {
   AddFindings(site.node, site.manager, site.findings);
   std::vector<std::string> unread_queues;
   if (scheduler_is_known) unread_queues = audit::WarnOfUnreadQueues(site.manager.config());
-  site.errors = Distinct({site.manager.errors(), fair_errors, site.node.errors()});
-  site.warnings = Distinct({unread_queues, site.manager.warnings(), site.node.warnings(),
-                            audit::Warnings(site.findings)});
+  site.errors = Merge({site.manager.errors(), fair_errors, site.node.errors()});
+  site.warnings = Merge({unread_queues, site.manager.warnings(), site.node.warnings()});
+  std::ranges::move(audit::Warnings(site.findings), std::back_inserter(site.warnings));
   return site;
 }
 
