@@ -6,7 +6,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
-/** Prints, as JSON, the value that Hadoop gives each key of each file named, or null if it fails. */
+/** Prints, as JSON, the value that Hadoop gives each key of each file, or null if it fails. */
 public final class SiteValues {
   public static void main(String[] files) throws IOException {
     Map<String, Map<String, String>> results = new TreeMap<>();

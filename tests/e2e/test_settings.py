@@ -1,5 +1,6 @@
 """A daemon that cannot start says what to change, and where."""
 
+import re
 import socket
 
 import pytest
@@ -54,7 +55,7 @@ def add_line(site, text):
                 "yarn.scheduler.minimum-allocation-mb": "plenty",
                 "yarn.resourcemanager.am.max-attempts": "0",
                 "yarn.am.liveness-monitor.expiry-interval-ms": "soon",
-                "yarn.acl.enable": "true",
+                "yarn.acl.enable": "perhaps",
                 CLIENT_ADDRESS: "localhost:99999",
             },
         ),
@@ -145,3 +146,27 @@ def test_a_second_node_cannot_take_the_folder_of_the_first(start_cluster):
 
     assert f"{key}: {folder} is in use" in said
     assert reports.runs_a_job(cluster)
+
+
+def test_mistyped_settings_are_warned_of_by_the_daemon_they_concern(stopped):
+    """A misspelt key from a tutorial, and a top-level element put inside a queue."""
+    manager, [node] = stopped.resourcemanager, stopped.nodemanagers
+    key = "yarn.nodemanager.vmeme-check-enabled"
+    typo = f"<property><name>{key}</name><value>false</value></property>"
+    add_line(manager.conf / "yarn-site.xml", typo)
+    typo_place = add_line(node.conf / "yarn-site.xml", typo)
+    queues = manager.conf / "fair-scheduler.xml"
+    queues.write_text("<allocations>\n</allocations>")
+    element = "<queueMaxAMShareDefault>0.5</queueMaxAMShareDefault>"
+    element_place = add_line(queues, f'<queue name="root">{element}</queue>')
+
+    manager.start()
+    node.start()
+
+    assert reports.runs_a_job(stopped)
+    assert (
+        f"{typo_place}: {key}: misspelt: did you mean yarn.nodemanager.vmem-check-enabled?"
+        in node.process.stderr
+    )
+    assert key not in manager.process.stderr
+    assert re.search(f"{element_place}: .*queueMaxAMShareDefault", manager.process.stderr)
