@@ -1,5 +1,6 @@
 """Queues change while applications run, and a bad file changes nothing."""
 
+import re
 import signal
 
 import pytest
@@ -38,7 +39,8 @@ def by_signal(cluster):
     manager = cluster.resourcemanager.process
     earlier = len(manager.stderr)
     manager.send_signal(signal.SIGHUP)
-    return manager.wait_until(lambda: manager.stderr[earlier:], "it logged the outcome")
+    outcome = re.compile(r".*capacity-scheduler\.xml.*\n")
+    return manager.wait_until(lambda: outcome.search(manager.stderr, earlier), "its verdict")[0]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +57,7 @@ def test_a_refresh_is_all_or_nothing(cluster, driver, refresh):
     queue_files.replace(cluster, capacities(50, 60))
     complaint = refresh(cluster)
     assert "capacity-scheduler.xml" in complaint
-    assert "110" in complaint
+    assert re.search(r"\b110\b", complaint)
     assert driver.do("holds") == "a=2"
 
     queue_files.replace(cluster, capacities(75, 25))
