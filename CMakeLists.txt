@@ -18,6 +18,10 @@ add_subdirectory(resourcemanager)
 add_subdirectory(nodemanager)
 add_subdirectory(cli)
 
+if(HEDDLE_TESTS)
+  add_subdirectory(bench)
+endif()
+
 if(HEDDLE_TESTS OR HEDDLE_FUZZ)
   enable_testing()
   add_subdirectory(tests)

@@ -54,7 +54,7 @@ std::optional<WaitReason> TaskRoomGate::Check(const Seat& seat, LacksRoom lacks_
 std::optional<WaitReason> TaskRoomGate::Refusal(const UserSeat& user, const Resources& size) const {
   for (const Seat* level = &user; level != nullptr; level = level->parent) {
     const auto over_maximum = [&](const Resources& task) {
-      return !(level->masters + size + task).FitsIn(level->maximum);
+      return !(size + task).FitsIn(level->maximum.Beyond(level->masters));
     };
     if (auto refusal = Check(*level, over_maximum)) return refusal;
   }

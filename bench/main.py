@@ -1,13 +1,14 @@
-"""Measures Heddle and tuned Hadoop side by side, with the same stock client."""
+"""Measures Heddle: by itself, or beside tuned Hadoop with the same stock client."""
 
 import argparse
 import sys
 
+import core
 import latency
 from harness import tools
 
-# Each module has add_arguments(parser) and run(options), which returns a Report.
-BENCHMARKS = {"latency": latency}
+# Each module has add_arguments(parser) and run(options), which returns a Report or a Table.
+BENCHMARKS = {"core": core, "latency": latency}
 
 
 def main() -> None:

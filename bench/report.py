@@ -47,3 +47,24 @@ class Report:
         ]
         header = row("", "Heddle", "Hadoop", "Ratio")
         return "\n".join([header, *rows, "", *self.conditions, f"Machine: {self.machine}."])
+
+
+@dataclass
+class Table:
+    """Figures of Heddle alone. Each row has the same keys."""
+
+    rows: list[dict[str, str | float]]
+    conditions: list[str]
+    machine: str = field(default_factory=_machine)
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), indent=2)
+
+    def as_table(self) -> str:
+        names = list(self.rows[0])
+        lines = [names, *([str(row[name]) for name in names] for row in self.rows)]
+        table = [
+            "  ".join(cell.rjust(len(name)) for cell, name in zip(line, names, strict=True))
+            for line in lines
+        ]
+        return "\n".join([*table, "", *self.conditions, f"Machine: {self.machine}."])

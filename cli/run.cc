@@ -123,8 +123,9 @@ class Master {
       get.set_application_id(id_);
       client_.Call(methods::kGet, get, [this, said](const Result<v1::Application>& application) {
         if (!application.ok() || application->state() != v1::RUNNING) return;
-        const std::string& why = application->diagnostics();
-        if (!why.empty() && why != said) RemarkLater(id_ + ": " + why);
+        const v1::WaitReason& reason = application->reason();
+        const std::string why = reason.kind() + reason.setting();
+        if (!why.empty() && why != said) RemarkLater(id_ + ": " + reason.text());
         ExplainWaiting(why);
       });
     });

@@ -1,4 +1,17 @@
 heddle_folder(
-  SOURCES access.cc applications.cc asks.cc cluster.cc containers.cc labels.cc life_cycle.cc
-          masters.cc nodes.cc queue_reports.cc queue_rules.cc reports.cc settings.cc state.cc
-  USES common scheduler admission)
+  SOURCES applications.cc
+          cluster.cc
+          containers.cc
+          labels.cc
+          life_cycle.cc
+          masters.cc
+          nodes.cc
+          reports/queue_reports.cc
+          reports/reports.cc
+          rules/access.cc
+          rules/asks.cc
+          rules/queue_rules.cc
+          settings.cc
+          state.cc
+  USES common scheduler admission
+  PUBLIC Boost::headers)

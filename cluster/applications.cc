@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "cluster/access.h"
-#include "cluster/asks.h"
-#include "cluster/queue_rules.h"
-#include "cluster/reports.h"
+#include "cluster/reports/reports.h"
+#include "cluster/rules/access.h"
+#include "cluster/rules/asks.h"
+#include "cluster/rules/queue_rules.h"
 #include "common/keys.h"
 #include "common/text.h"
 
@@ -123,6 +123,7 @@ Status Applications::Submit(Submission submission) {
                  .priority = priority,
                  .claim = &claim,
                  .submit_time = state_.wall_time()};
+  claim.owner = state_.live_applications[id] = &application;
   SetLifetime(application, application.submission.lifetime);
   life_cycle_.StartAttempt(application);
   return {};

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cluster/access.h"
+#include "cluster/rules/access.h"
 #include "common/keys.h"
 
 namespace heddle::cluster {

@@ -5,7 +5,7 @@
 #include "cluster/applications.h"
 #include "cluster/masters.h"
 #include "cluster/nodes.h"
-#include "cluster/reports.h"
+#include "cluster/reports/reports.h"
 #include "cluster/state.h"
 
 namespace heddle::cluster {
@@ -56,7 +56,7 @@ class Cluster {
   Applications applications_{state_, life_cycle_};
   Masters masters_{state_, containers_, life_cycle_};
   Labels labels_{state_};
-  Nodes nodes_{state_, containers_, life_cycle_, labels_};
+  Nodes nodes_{state_, life_cycle_, labels_};
 };
 
 }  // namespace heddle::cluster

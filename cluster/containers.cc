@@ -1,34 +1,43 @@
 #include "cluster/containers.h"
 
+#include "common/prefetch.h"
+
 namespace heddle::cluster {
 
 Container* Containers::GrantNext() {
-  scheduler::Scheduler::Award award = state_.scheduler.Next();
-  for (; award.growth; award = state_.scheduler.Next()) {
-    NoteResized(*state_.FindContainer(award.grant->id), *award.growth, Resize::Kind::kIncrease);
+  const auto make = [this](const scheduler::App& app) -> scheduler::Grant& {
+    auto* application = static_cast<Application*>(app.owner);
+    Prefetch(&application->usage);
+    ContainerId& id = application->mailbox.last_granted;
+    ++id.number;
+    Container& container = state_.containers[id];
+    container.id = id;
+    container.application = application;
+    state_.containers.prefetch(ContainerId{id.attempt, id.number + 1});
+    return container;
+  };
+  scheduler::Scheduler::Award award = state_.scheduler.Next(make);
+  for (; award.growth; award = state_.scheduler.Next(make)) {
+    NoteResized(static_cast<Container&>(*award.grant), *award.growth, Resize::Kind::kIncrease);
   }
-  scheduler::Grant* grant = award.grant;
-  if (grant == nullptr) return nullptr;
-  Application& application = state_.applications.at(grant->seat->app->id);
-  Node& node = state_.nodes.at(grant->node->id);
-  Attempt& attempt = application.attempt();
+  if (award.grant == nullptr) return nullptr;
 
-  const ContainerId id{attempt.id, ++attempt.containers_granted};
-  grant->id = id;
-  Container& container = application.containers[id];
-  container = {id, &application, &node, grant, Container::Stage::kGranted, state_.wall_time()};
-  node.containers.insert(id);
-  application.usage.Change(container.grant->size(), state_.now);
-  if (!container.grant->is_master) {
-    application.mailbox.granted.push_back(id);
+  auto& container = static_cast<Container&>(*award.grant);
+  Application& application = *container.application;
+  container.node_name = static_cast<const NodeName*>(container.node->owner);
+  container.label = &container.node->pool->label;
+  container.created = state_.wall_time();
+  application.usage.Change(container.size(), state_.now);
+  if (!container.is_master) {
+    application.mailbox.granted.push_back(&container);
     state_.Notify(application);
   }
   return &container;
 }
 
 void Containers::SetSize(Container& container, const Resources& size) {
-  const Resources before = container.grant->size();
-  state_.scheduler.Resize(*container.grant, size);
+  const Resources before = container.size();
+  state_.scheduler.Resize(container, size);
   if (size.FitsIn(before)) NoteResized(container, size - before, Resize::Kind::kDecrease);
 }
 
@@ -36,6 +45,9 @@ void Containers::NoteResized(Container& container, const Resources& change, Resi
   Application& application = *container.application;
   ++container.version;
   application.usage.Change(change, state_.now);
+  if (container.stage == Container::Stage::kStarted) {
+    state_.effects.emplace_back(effect::ResizeContainer{container.Info()});
+  }
   application.mailbox.resized[container.id] = kind;
   state_.Notify(application);
 }
@@ -48,31 +60,31 @@ void Containers::Start(Container& container, Launch launch) {
 
 void Containers::MarkStarted(Container& container) {
   container.stage = Container::Stage::kStarted;
-  container.application->nodes_used.insert(container.node->id);
-  state_.unstarted_containers.Erase(container.id);
+  container.application->nodes_used.insert(container.node_name);
+  container.unstarted.unlink();
 }
 
 void Containers::Stop(const Container& container, const std::string& reason) {
   if (container.stage != Container::Stage::kStarted) return;
-  state_.effects.emplace_back(effect::StopContainer{container.node->id, container.id, reason});
+  state_.effects.emplace_back(effect::StopContainer{*container.node_name, container.id, reason});
 }
 
 void Containers::Remove(Container& container, ContainerExit exit) {
   Application& application = *container.application;
+  Prefetch(&application.usage);
+  Prefetch(&application.mailbox);
   const ContainerId id = container.id;
-  const bool still_wanted = application.attempt().state == AttemptState::kRunning;
   const bool unheard = container.stage == Container::Stage::kGranted;
-  const bool is_master = container.grant->is_master;
-
-  application.usage.Change(Resources() - container.grant->size(), state_.now);
-  state_.scheduler.Release(*container.grant, unheard && still_wanted);
-  if (!unheard && !is_master) {
+  state_.scheduler.Release(container,
+                           unheard && application.attempt().state == AttemptState::kRunning);
+  application.usage.Change(Resources() - container.size(), state_.now);
+  if (unheard) {
+    std::erase(application.mailbox.granted, &container);
+  } else if (!container.is_master) {
     application.mailbox.ended.push_back({id, std::move(exit)});
     state_.Notify(application);
   }
-  state_.unstarted_containers.Erase(id);
-  container.node->containers.erase(id);
-  application.containers.erase(id);
+  state_.containers.erase(id);
 }
 
 }  // namespace heddle::cluster

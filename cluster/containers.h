@@ -20,7 +20,7 @@ class Containers {
   void Start(Container& container, Launch launch);
 
   // The node has it.
-  void MarkStarted(Container& container);
+  static void MarkStarted(Container& container);
 
   // Tells the node to stop it, if the node has it. Remove() must follow.
   void Stop(const Container& container, const std::string& reason);

@@ -4,7 +4,7 @@
 
 #include <absl/strings/ascii.h>
 
-#include "cluster/access.h"
+#include "cluster/rules/access.h"
 #include "common/keys.h"
 #include "common/text.h"
 

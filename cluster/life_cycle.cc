@@ -21,7 +21,7 @@ void LifeCycle::StartAttempt(Application& application) {
   // Containers that were kept may have ended unheard of.
   std::vector<EndedContainer> ended = std::move(application.mailbox.ended);
   if (!application.submission.keep_containers) ended.clear();
-  application.mailbox = {.ended = std::move(ended)};
+  application.mailbox = {.last_granted = {id}, .ended = std::move(ended)};
 
   if (application.submission.unmanaged) {
     application.attempt().state = AttemptState::kLaunched;
@@ -34,7 +34,7 @@ void LifeCycle::StartAttempt(Application& application) {
 
 void LifeCycle::GrantAll() {
   while (Container* container = containers_.GrantNext()) {
-    if (!container->grant->is_master) continue;
+    if (!container->is_master) continue;
     Application& application = *container->application;
     application.attempt().master = container->id;
     application.attempt().state = AttemptState::kLaunched;
@@ -51,8 +51,8 @@ void LifeCycle::GrantAll() {
 
 void LifeCycle::Preempt() {
   const std::string why = "Container preempted by scheduler";
-  while (const scheduler::Grant* victim = state_.scheduler.NextVictim()) {
-    Container& container = *state_.FindContainer(victim->id);
+  while (scheduler::Grant* victim = state_.scheduler.NextVictim()) {
+    auto& container = static_cast<Container&>(*victim);
     state_.effects.emplace_back(effect::Notice{
         fmt::format("{} of {} is preempted", container.id, container.application->queue)});
     containers_.Stop(container, why);
@@ -122,7 +122,7 @@ void LifeCycle::Kill(Application& application, const std::string& why) {
 }
 
 void LifeCycle::EndContainer(Container& container, ContainerExit exit) {
-  if (!container.grant->is_master) return containers_.Remove(container, std::move(exit));
+  if (!container.is_master) return containers_.Remove(container, std::move(exit));
   Application& application = *container.application;
   containers_.Remove(container, {});
   FailAttempt(application,
@@ -145,10 +145,10 @@ void LifeCycle::EndAttempt(Application& application, AttemptState end, bool keep
   state_.Notify(application);
 
   const std::string why = "Container of a completed application attempt";
-  for (auto next = application.containers.begin(); next != application.containers.end();) {
-    Container& container = (next++)->second;
-    const bool runs_task =
-        container.stage == Container::Stage::kStarted && !container.grant->is_master;
+  application.mailbox.granted.clear();
+  for (Container* each : application.Containers()) {
+    Container& container = *each;
+    const bool runs_task = container.stage == Container::Stage::kStarted && !container.is_master;
     if (keep_containers && runs_task) continue;
     containers_.Stop(container, why);
     container.stage = Container::Stage::kGranted;  // The next AM has never heard of it.
@@ -174,9 +174,10 @@ void LifeCycle::Conclude(Application& application, ApplicationState state, Final
 
 void LifeCycle::Retire(Application& application) {
   state_.scheduler.RemoveApp(*std::exchange(application.claim, nullptr));
-  for (const NodeId& node : application.nodes_used) {
+  for (const NodeId& node : application.NodesUsed()) {
     state_.effects.emplace_back(effect::FinishApplication{node, application.id()});
   }
+  state_.live_applications.erase(application.id());
   application.mailbox = {};
   application.submission.master_launch.reset();  // It holds the user's credentials.
   state_.completed.push_back(application.id());

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "cluster/asks.h"
+#include "cluster/rules/asks.h"
+#include "common/prefetch.h"
 #include "common/text.h"
 
 namespace heddle::cluster {
@@ -22,12 +23,13 @@ void SetTrackingUrl(Attempt& attempt, std::string_view url) {
 }  // namespace
 
 Result<Application*> Masters::Hear(const AttemptId& id) {
-  const auto found = state_.applications.find(id.application);
-  Application* application = found == state_.applications.end() ? nullptr : &found->second;
-  if (application == nullptr || application->claim == nullptr || application->attempt().id != id ||
+  const auto found = state_.live_applications.find(id.application);
+  Application* application = found == state_.live_applications.end() ? nullptr : found->second;
+  if (application == nullptr || application->attempt().id != id ||
       application->attempt().state == AttemptState::kScheduled) {
     return Error(Code::kAttemptNotFound, "Application attempt {} has ended, or never began", id);
   }
+  Prefetch(application->claim, scheduler::App::kHotBytes);
   // An AM that has given its verdict gets no more time by calling.
   if (!HasEnded(application->state)) state_.silent_masters.Renew(id.application, state_.now);
   return application;
@@ -59,9 +61,9 @@ Result<Registration> Masters::Register(const AttemptId& id, const MasterEndpoint
 
   Registration reply{LargestContainer(state_, *application->claim->queue), application->queue,
                      submission.access, state_.scheduler.sizing().counts_vcores};
-  for (const auto& [container_id, container] : application->containers) {
-    if (container.grant->is_master || container.stage == Container::Stage::kGranted) continue;
-    reply.inherited.push_back(HandOver(container));
+  for (const Container* container : application->Containers()) {
+    if (container->is_master || container->stage == Container::Stage::kGranted) continue;
+    reply.inherited.push_back(HandOver(*container));
   }
   return reply;
 }
@@ -102,6 +104,17 @@ Status Masters::Check(const Application& application, AllocateRequest& request) 
       kMaxRows) {
     return Error(Code::kInvalidResourceRequest, "An application may have {} requests", kMaxRows);
   }
+  if (request.asks.size() + application.claim->asks.size_count() > kMaxSizes) {
+    std::set<Resources> sizes;
+    for (const auto& [key, group] : application.claim->asks.wanted()) sizes.insert(group.size);
+    for (const Ask& ask : request.asks) {
+      if (adds_row(ask)) sizes.insert(ask.size);
+    }
+    if (sizes.size() > kMaxSizes) {
+      return Error(Code::kInvalidResourceRequest, "An application may wait for {} sizes",
+                   kMaxSizes);
+    }
+  }
   const auto bad_name = [](const std::string& name) {
     return name == scheduler::kAnywhere || name.size() > kMaxNameBytes;
   };
@@ -125,10 +138,16 @@ void Masters::Apply(Application& application, const AllocateRequest& request) {
   attempt.progress = request.progress > 0 ? std::min(request.progress, 1.0F) : 0;  // NaN is 0.
   if (request.tracking_url) SetTrackingUrl(attempt, *request.tracking_url);
 
+  for (const ContainerId& id : request.releases) state_.containers.prefetch(id);
+  for (const ContainerId& id : request.releases) {
+    if (const Container* container = state_.FindContainer(id))
+      Prefetch(container->node, scheduler::Node::kHotBytes);
+  }
   for (const ContainerId& id : request.releases) {
     Container* container = state_.FindContainer(id);
-    if (container == nullptr || container->grant->is_master) continue;
-    life_cycle_.AbortContainer(*container, "Container released by application");
+    if (container == nullptr || container->is_master) continue;
+    static const std::string kWhy = "Container released by application";
+    life_cycle_.AbortContainer(*container, kWhy);
   }
   state_.scheduler.Blacklist(*application.claim, request.blacklist_additions,
                              request.blacklist_removals);
@@ -140,16 +159,16 @@ std::vector<RefusedResize> Masters::ApplyResizes(Application& application,
   std::vector<RefusedResize> refused;
   std::set<ContainerId> seen;
   for (const Resize& resize : resizes) {
-    const auto found = application.containers.find(resize.id);
-    if (found == application.containers.end() ||
-        found->second.stage == Container::Stage::kGranted) {
+    Container* found = state_.FindContainer(resize.id);
+    if (found == nullptr || found->application != &application ||
+        found->stage == Container::Stage::kGranted) {
       refused.push_back({resize, "INVALID_CONTAINER_ID"});
       continue;
     }
-    Container& container = found->second;
+    Container& container = *found;
     const Resources largest = LargestContainer(state_, *application.claim->queue);
     const Resources size = state_.scheduler.sizing().Round(resize.size, largest);
-    const Resources& now = container.grant->size();
+    const Resources& now = container.size();
     const bool goes_that_way =
         resize.kind == Resize::Kind::kIncrease ? now.FitsIn(size) : size.FitsIn(now);
     const auto refuse = [&](const char* why) {
@@ -177,22 +196,25 @@ Allocation Masters::Collect(Application& application) {
                    .node_count = state_.scheduler.nodes().size(),
                    .priority = application.priority};
   reply.granted.reserve(mailbox.granted.size());
-  for (const ContainerId& id : std::exchange(mailbox.granted, {})) {
-    const auto container = application.containers.find(id);
-    if (container == application.containers.end()) continue;
-    container->second.stage = Container::Stage::kAcquired;
-    state_.unstarted_containers.Renew(id, state_.now);
-    reply.granted.push_back(HandOver(container->second));
+  for (const Container* container : mailbox.granted) Prefetch(container);
+  for (const Container* container : mailbox.granted)
+    mailbox.nodes_with_token.prefetch(container->node_name);
+  for (Container* container : mailbox.granted) {
+    container->stage = Container::Stage::kAcquired;
+    container->start_by = state_.now + state_.settings.grant_expiry;
+    state_.unstarted_containers.push_back(*container);
+    reply.granted.push_back(HandOver(*container));
   }
+  mailbox.granted.clear();
   for (const auto& [id, kind] : std::exchange(mailbox.resized, {})) {
-    const auto container = application.containers.find(id);
-    if (container == application.containers.end()) continue;
-    reply.resized.push_back({HandOver(container->second), kind});
+    if (const Container* container = state_.FindContainer(id)) {
+      reply.resized.push_back({HandOver(*container), kind});
+    }
   }
   mailbox.warned = false;
   if (application.claim->doomed > 0) {
-    for (const auto& [id, container] : application.containers) {
-      if (container.grant->doomed_for != nullptr) reply.doomed.push_back(id);
+    for (const Container* container : application.Containers()) {
+      if (container->doomed_for != nullptr) reply.doomed.push_back(container->id);
     }
   }
   for (auto change = state_.node_changes.upper_bound(mailbox.node_changes_seen);
@@ -210,7 +232,7 @@ GrantedContainer Masters::HandOver(const Container& container) {
     mailbox.nodes_with_token.clear();
   }
   return {container.Info(), state_.wall_time() + state_.settings.grant_expiry,
-          mailbox.nodes_with_token.insert(container.node->id).second};
+          mailbox.nodes_with_token.insert(container.node_name).second};
 }
 
 bool Masters::AwaitNews(const AttemptId& id, int32_t response_id) {
@@ -253,14 +275,16 @@ void Masters::Expire() {
                     application.attempt().id, state_.settings.master_expiry.count()),
         true);
   }
-  while (const std::optional<ContainerId> id = state_.unstarted_containers.PopExpired(state_.now)) {
-    life_cycle_.AbortContainer(*state_.FindContainer(*id), "Container expired since it was unused");
+  auto& unstarted = state_.unstarted_containers;
+  while (!unstarted.empty() && unstarted.front().start_by <= state_.now) {
+    life_cycle_.AbortContainer(unstarted.front(), "Container expired since it was unused");
   }
 }
 
 Time Masters::next_deadline() const {
+  const auto& unstarted = state_.unstarted_containers;
   return std::min(state_.silent_masters.next_deadline(),
-                  state_.unstarted_containers.next_deadline());
+                  unstarted.empty() ? kNever : unstarted.front().start_by);
 }
 
 }  // namespace heddle::cluster

@@ -49,6 +49,8 @@ class Masters {
  public:
   // The most rows that an ask table or a blacklist may hold.
   static constexpr size_t kMaxRows = 1'000'000;
+  // The most sizes that an application may be waiting for at once.
+  static constexpr size_t kMaxSizes = 10'000;
 
   Masters(State& state, Containers& containers, LifeCycle& life_cycle)
       : state_(state), containers_(containers), life_cycle_(life_cycle) {}

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/prefetch.h"
+
 namespace heddle::cluster {
 
 Node* Nodes::FindRunning(const NodeId& id) {
@@ -23,7 +25,9 @@ Status Nodes::Join(const NodeInventory& inventory) {
   if (node.room != nullptr && node.capacity != inventory.capacity) {
     Remove(node, NodeState::kShutdown, "Container released on a node that changed its size");
   }
-  node.http_address = inventory.http_address;
+  if (node.name == nullptr || node.name->http_address != inventory.http_address) {
+    node.name = &state_.node_names.emplace_back(NodeName{inventory.id, inventory.http_address});
+  }
   node.own_label = inventory.label;
   if (node.room == nullptr) {
     node.id = inventory.id;
@@ -33,11 +37,13 @@ Status Nodes::Join(const NodeInventory& inventory) {
     state_.gone_nodes.Erase(node.id);
     NoteChange(node, NodeState::kRunning);
   }
+  node.room->owner = node.name;
   labels_.Apply(node);
   state_.scheduler.SetOpen(*node.room, true);
   Heartbeat(node.id);
 
-  std::set<ContainerId> missing = node.containers;
+  const std::vector<ContainerId> counted = node.Containers();
+  std::set<ContainerId> missing(counted.begin(), counted.end());
   for (const ContainerNews& news : inventory.containers) missing.erase(news.id);
   std::erase_if(missing, [this](const ContainerId& id) {
     return state_.FindContainer(id)->stage != Container::Stage::kStarted;
@@ -56,13 +62,15 @@ void Nodes::Heartbeat(const NodeId& id) {
 }
 
 void Nodes::Report(const NodeId& id, const ContainerNews& news) {
-  const Node* node = FindRunning(id);
-  if (node == nullptr) return;
   Container* container = state_.FindContainer(news.id);
-  if (container != nullptr && container->node == node) {
-    containers_.MarkStarted(*container);
+  if (container != nullptr) Prefetch(container);
+  // A node that has a container is running.
+  if (container != nullptr && *container->node_name == id) {
+    // A node cannot know of a container before its AM does.
+    if (container->stage == Container::Stage::kGranted) return;
+    Containers::MarkStarted(*container);
     if (news.exit) life_cycle_.EndContainer(*container, *news.exit);
-  } else if (!news.exit) {
+  } else if (const Node* node = news.exit ? nullptr : FindRunning(id)) {
     // Its token was still good when its room had been taken back.
     state_.effects.emplace_back(
         effect::StopContainer{id, news.id, "The ResourceManager does not count this container"});
@@ -71,9 +79,9 @@ void Nodes::Report(const NodeId& id, const ContainerNews& news) {
 }
 
 void Nodes::NoteApplication(const Node& node, const ApplicationId& id) {
-  const auto application = state_.applications.find(id);
-  if (application != state_.applications.end() && application->second.claim != nullptr) {
-    application->second.nodes_used.insert(node.id);
+  const auto application = state_.live_applications.find(id);
+  if (application != state_.live_applications.end()) {
+    application->second->nodes_used.insert(node.name);
   } else {
     state_.effects.emplace_back(effect::FinishApplication{node.id, id});
   }
@@ -90,7 +98,7 @@ void Nodes::Leave(const NodeId& id) {
 }
 
 void Nodes::Remove(Node& node, NodeState state, const std::string& why) {
-  EndContainers({node.containers.begin(), node.containers.end()}, why);
+  EndContainers(node.Containers(), why);
   state_.scheduler.RemoveNode(*std::exchange(node.room, nullptr));
   state_.silent_nodes.Erase(node.id);
   state_.gone_nodes.Renew(node.id, state_.now);

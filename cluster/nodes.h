@@ -31,8 +31,8 @@ struct NodeInventory {
 // What nodes tell the cluster. Word from a node that has not joined, or has been lost, is ignored.
 class Nodes {
  public:
-  Nodes(State& state, Containers& containers, LifeCycle& life_cycle, Labels& labels)
-      : state_(state), containers_(containers), life_cycle_(life_cycle), labels_(labels) {}
+  Nodes(State& state, LifeCycle& life_cycle, Labels& labels)
+      : state_(state), life_cycle_(life_cycle), labels_(labels) {}
 
   // The node is new or back. Whatever was missed while it was away is settled, both ways.
   Status Join(const NodeInventory& inventory);
@@ -57,7 +57,6 @@ class Nodes {
   void NoteChange(Node& node, NodeState state);
 
   State& state_;
-  Containers& containers_;
   LifeCycle& life_cycle_;
   Labels& labels_;
 };

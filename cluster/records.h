@@ -1,4 +1,5 @@
-// The values that cross the core's boundary. None points into the core, so any thread may hold one.
+// The values that cross the core's boundary. Any thread may hold one: they point only to NodeNames,
+// which never change and last as long as the core.
 
 #pragma once
 
@@ -92,10 +93,13 @@ struct AttemptReport {
   Time finish_time;
 };
 
+struct NodeName : NodeId {
+  std::string http_address;
+};
+
 struct ContainerInfo {
   ContainerId id;
-  NodeId node;
-  std::string node_http_address;
+  const NodeName* node = nullptr;
   std::string user;
   Resources size;
   AskKey key;
@@ -161,6 +165,10 @@ struct StartContainer {
   Time submit_time;
 };
 
+struct ResizeContainer {
+  ContainerInfo container;
+};
+
 struct StopContainer {
   NodeId node;
   ContainerId container;
@@ -195,8 +203,8 @@ struct Notice {
 
 }  // namespace effect
 
-using Effect =
-    std::variant<effect::StartContainer, effect::StopContainer, effect::FinishApplication,
-                 effect::ApplicationChanged, effect::WakeMaster, effect::NodeLost, effect::Notice>;
+using Effect = std::variant<effect::StartContainer, effect::ResizeContainer, effect::StopContainer,
+                            effect::FinishApplication, effect::ApplicationChanged,
+                            effect::WakeMaster, effect::NodeLost, effect::Notice>;
 
 }  // namespace heddle::cluster

@@ -1,5 +1,7 @@
 #include "cluster/settings.h"
 
+#include <algorithm>
+
 #include "cluster/labels.h"
 #include "common/account.h"
 #include "common/text.h"
@@ -44,6 +46,49 @@ std::vector<Label> ReadLabels(SettingsReader& reader) {
   return labels;
 }
 
+template <typename Test>
+bool AnyQueue(const scheduler::QueueSpec& queue, const Test& test) {
+  return test(queue) || std::ranges::any_of(queue.children, [&](const auto& child) {
+           return AnyQueue(*child, test);
+         });
+}
+
+// Of what the queues' file says in vain, because another setting switches it off.
+void WarnOfIdleSettings(const Settings& settings, SettingsReader& reader) {
+  using scheduler::QueueSpec;
+  const scheduler::Rules& rules = settings.policy->rules();
+  const QueueSpec& root = *rules.root;
+  const auto warn_if = [&](const auto& test, std::string_view what, std::string_view why) {
+    if (!AnyQueue(root, test)) return;
+    reader.AddWarning(fmt::format("{}: {} have no effect, as {}", rules.file.string(), what, why));
+  };
+  const auto is_off = [](const Key& key) { return fmt::format("{} is not true", key.name); };
+  const auto names_submitters = [](const QueueSpec& queue) {
+    return queue.submitters.names_anyone();
+  };
+  if (!settings.access.enabled && !rules.always_checks_submit) {
+    warn_if(names_submitters, "the lists of who may submit", is_off(keys::kAclsEnabled));
+  } else if (root.submitters.allows_everyone() || root.administrators.allows_everyone()) {
+    warn_if(names_submitters, "the lists of who may submit",
+            "the root lets everyone submit or administer. Set both of its lists to one space");
+  }
+  if (!settings.access.enabled) {
+    warn_if([](const QueueSpec& queue) { return queue.administrators.names_anyone(); },
+            "the lists of who may kill and move", is_off(keys::kAclsEnabled));
+  }
+  if (!settings.labels_enabled) {
+    warn_if([](const QueueSpec& queue) { return queue.allotments.size() > 1; },
+            "the capacities of labels", is_off(keys::kLabelsEnabled));
+  }
+  if (!rules.preemption.enabled) {
+    const auto has_timeout = [](const QueueSpec& queue) {
+      return !queue.user_limits &&
+             (queue.preemption.share_patience || queue.preemption.guarantee_patience);
+    };
+    warn_if(has_timeout, "the preemption timeouts", is_off(keys::kFairPreemption));
+  }
+}
+
 }  // namespace
 
 Settings Settings::Read(SettingsReader& reader) {
@@ -64,6 +109,7 @@ Settings Settings::Read(SettingsReader& reader) {
       .grant_expiry = reader.Get(keys::kGrantExpiry),
   };
   settings.policy = scheduler::ReadPolicy(reader, settings.types);
+  WarnOfIdleSettings(settings, reader);
   return settings;
 }
 

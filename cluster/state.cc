@@ -1,30 +1,54 @@
 #include "cluster/state.h"
 
+#include <algorithm>
+
 namespace heddle::cluster {
 
 NodeReport Node::Report() const {
-  return {id,
-          http_address,
-          rack,
-          state,
-          capacity,
-          room == nullptr ? Resources() : room->used,
-          static_cast<int>(containers.size()),
-          last_heard,
-          room == nullptr ? "" : room->pool->label};
+  NodeReport report{id, name->http_address, rack, state, capacity};
+  report.last_heard = last_heard;
+  if (room != nullptr) {
+    report.used = room->used;
+    report.containers = static_cast<int>(room->grants.size());
+    report.label = room->pool->label;
+  }
+  return report;
+}
+
+std::vector<ContainerId> Node::Containers() const {
+  std::vector<ContainerId> ids;
+  if (room == nullptr) return ids;
+  for (const scheduler::Grant* grant : room->grants)
+    ids.push_back(static_cast<const Container*>(grant)->id);
+  std::ranges::sort(ids);
+  return ids;
 }
 
 ContainerInfo Container::Info() const {
   return {.id = id,
-          .node = node->id,
-          .node_http_address = node->http_address,
+          .node = node_name,
           .user = application->submission.user.name,
-          .size = grant->size(),
-          .key = grant->ask.key,
-          .is_master = grant->is_master,
+          .size = size(),
+          .key = ask.key,
+          .is_master = is_master,
           .created = created,
-          .label = grant->node->pool->label,
+          .label = *label,
           .version = version};
+}
+
+std::vector<Container*> Application::Containers() const {
+  std::vector<Container*> containers;
+  if (claim == nullptr) return containers;
+  for (scheduler::Grant* grant : claim->grants)
+    containers.push_back(static_cast<Container*>(grant));
+  std::ranges::sort(containers, {}, &Container::id);
+  return containers;
+}
+
+std::set<NodeId> Application::NodesUsed() const {
+  std::set<NodeId> ids;
+  for (const NodeName* name : nodes_used) ids.insert(*name);
+  return ids;
 }
 
 State::State(Settings settings, Time start_time)
@@ -35,7 +59,6 @@ State::State(Settings settings, Time start_time)
       gate(this->settings.policy->rules().sizing.minimum),
       scheduler(this->settings.policy, this->settings.node_choice, gate, now),
       silent_masters(this->settings.master_expiry),
-      unstarted_containers(this->settings.grant_expiry),
       silent_nodes(this->settings.node_expiry) {}
 
 Result<const Application*> State::FindApplication(const ApplicationId& id) const {
@@ -61,10 +84,8 @@ Result<const Attempt*> State::FindAttempt(const AttemptId& id) const {
 }
 
 Container* State::FindContainer(const ContainerId& id) {
-  const auto application = applications.find(id.application());
-  if (application == applications.end()) return nullptr;
-  const auto container = application->second.containers.find(id);
-  return container == application->second.containers.end() ? nullptr : &container->second;
+  const auto container = containers.find(id);
+  return container == containers.end() ? nullptr : &container->second;
 }
 
 void State::Notify(Application& application) {

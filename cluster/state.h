@@ -11,7 +11,10 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
+#include <boost/intrusive/list.hpp>
 
 #include "admission/task_room_gate.h"
 #include "cluster/records.h"
@@ -27,20 +30,23 @@ struct Application;
 
 struct Node {
   NodeReport Report() const;
+  std::vector<ContainerId> Containers() const;  // In order.
 
   NodeId id;
-  std::string http_address;
+  const NodeName* name = nullptr;
   std::string rack;
   std::string own_label;  // The one that it reports.
   Resources capacity;
   NodeState state = NodeState::kRunning;
   Time last_heard;
   int64_t last_change = 0;          // Its key in State::node_changes.
-  scheduler::Node* room = nullptr;  // Set while it is running.
-  std::set<ContainerId> containers;
+  scheduler::Node* room = nullptr;  // Set while it is running. Its owner is `name`.
 };
 
-struct Container {
+struct Container : scheduler::Grant {
+  using Link = boost::intrusive::list_member_hook<
+      boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
+
   enum class Stage {
     kGranted,   // The AM has not heard of it.
     kAcquired,  // The AM has its token.
@@ -51,41 +57,49 @@ struct Container {
 
   ContainerId id;
   Application* application = nullptr;
-  Node* node = nullptr;
-  scheduler::Grant* grant = nullptr;
+  const NodeName* node_name = nullptr;
+  const std::string* label = nullptr;  // Its node's, when it was granted.
   Stage stage = Stage::kGranted;
-  Time created;
   int32_t version = 0;
+  Time created;
+  Time start_by;
+  Link unstarted;  // In State::unstarted_containers while it is kAcquired.
 };
+
+using UnstartedList = boost::intrusive::list<
+    Container, boost::intrusive::member_hook<Container, Container::Link, &Container::unstarted>,
+    boost::intrusive::constant_time_size<false>>;
 
 // What the AM of an attempt has been told, and what it has yet to hear.
 struct Mailbox {
+  ContainerId last_granted;
   int32_t response_id = 0;
   std::shared_ptr<const Allocation> last_reply;
-  std::vector<ContainerId> granted;
+  std::vector<Container*> granted;
   std::vector<EndedContainer> ended;
   std::map<ContainerId, Resize::Kind> resized;
   bool warned = false;  // Of a preemption.
   int64_t node_changes_seen = 0;
-  absl::flat_hash_set<NodeId> nodes_with_token;
+  absl::flat_hash_set<const NodeName*> nodes_with_token;
   int64_t node_token_generation = 0;
   bool awaits_news = false;
 };
 
 struct Attempt : AttemptReport {
   bool counts_as_failure = false;
-  int64_t containers_granted = 0;
 };
 
 struct Application {
   const ApplicationId& id() const { return submission.id; }
   Attempt& attempt() { return attempts.back(); }
   const Attempt& attempt() const { return attempts.back(); }
+  std::vector<Container*> Containers() const;  // By id.
+  std::set<NodeId> NodesUsed() const;
 
   Submission submission;
   std::string queue;  // Its full path.
   int priority = 0;
-  scheduler::App* claim = nullptr;  // Null once its last attempt has ended.
+  scheduler::App* claim = nullptr;  // Null once its last attempt has ended. Its owner is this.
   ApplicationState state = ApplicationState::kAccepted;
   FinalStatus final_status = FinalStatus::kUndefined;
   std::string diagnostics;
@@ -95,8 +109,7 @@ struct Application {
   Time deadline = kNever;         // Its key in State::lifetimes.
   std::vector<Attempt> attempts;  // Never empty. All but the last have ended.
   Mailbox mailbox;                // Of the last attempt.
-  std::map<ContainerId, Container> containers;
-  std::set<NodeId> nodes_used;
+  absl::flat_hash_set<const NodeName*> nodes_used;
   UsageMeter usage;
 };
 
@@ -131,11 +144,14 @@ struct State {
   scheduler::Scheduler scheduler;
 
   std::map<ApplicationId, Application> applications;
+  absl::flat_hash_map<ApplicationId, Application*> live_applications;  // Those with a claim.
+  absl::node_hash_map<ContainerId, Container> containers;
   std::deque<ApplicationId> completed;       // Oldest first.
   std::map<std::string, Outcomes> outcomes;  // By the queue's path.
   int32_t last_application_number = 0;
 
   std::map<NodeId, Node> nodes;
+  std::deque<NodeName> node_names;
   std::map<int64_t, const Node*> node_changes;  // Each node's latest change, in order.
   int64_t last_node_change = 0;
   int64_t node_token_generation = 0;
@@ -145,7 +161,7 @@ struct State {
   bool has_warned_of_vcores = false;
 
   ExpiryList<ApplicationId> silent_masters;
-  ExpiryList<ContainerId> unstarted_containers;
+  UnstartedList unstarted_containers;  // Oldest first.
   ExpiryList<NodeId> silent_nodes;
   ExpiryList<NodeId> gone_nodes{kGoneNodeLifespan};
   std::set<std::pair<Time, ApplicationId>> lifetimes;

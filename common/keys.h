@@ -134,8 +134,9 @@ inline const SizeKey kNodeMemory{"yarn.nodemanager.resource.memory-mb", "8192", 
                                  "Memory for containers. -1 also means 8192."};
 inline const IntKey kNodeVcores{"yarn.nodemanager.resource.cpu-vcores", "8", 1,
                                 "Vcores for containers. -1 also means 8."};
-inline const TextKey kLabelProvider{"yarn.nodemanager.node-labels.provider", "",
-                                    "With `config`, the node has the label below."};
+inline const TextKey kLabelProvider{
+    "yarn.nodemanager.node-labels.provider", "",
+    "With `config`, the node has the label in its configured-node-partition."};
 inline const TextKey kNodeLabel{"yarn.nodemanager.node-labels.provider.configured-node-partition",
                                 "", "The node's label."};
 inline const FoldersKey kLocalFolders{"yarn.nodemanager.local-dirs",

@@ -37,7 +37,10 @@ class Resources {
 
   // Whether no amount is above `room`'s.
   bool FitsIn(const Resources& room) const {
-    return std::ranges::equal(amounts_, room.amounts_, std::less_equal());
+    // With no branch for each type, this and the loops below compile to a few vector operations.
+    int64_t signs = 0;
+    for (int i = 0; i < kMaxTypes; ++i) signs |= room[i] - amounts_[i];
+    return signs >= 0;
   }
 
   Resources operator+(const Resources& other) const { return Zip(other, std::plus()); }
@@ -75,6 +78,12 @@ class Resources {
 
   // How far each amount is above `other`'s, if at all.
   Resources Beyond(const Resources& other) const { return Max(*this - other, Resources()); }
+
+  bool operator==(const Resources& other) const {
+    int64_t differences = 0;
+    for (int i = 0; i < kMaxTypes; ++i) differences |= amounts_[i] ^ other[i];
+    return differences == 0;
+  }
 
   // An order for sorted containers. It says nothing about fit.
   auto operator<=>(const Resources&) const = default;

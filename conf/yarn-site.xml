@@ -8,7 +8,7 @@
   with HADOOP_CONF_DIR set to it.
 -->
 <configuration>
-  <!-- Clients use ports 8030 to 8032 on this host. -->
+  <!-- Clients use ports 8030 to 8033 on this host. -->
   <property>
     <name>yarn.resourcemanager.hostname</name>
     <value>127.0.0.1</value>

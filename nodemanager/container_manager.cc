@@ -81,7 +81,7 @@ Status ContainerManager::Update(const hadoop::ContainerTokenIdentifier& grant) {
   const ContainerId id = rpc::FromWire(grant.container_id());
   if (!IsLive(id)) return Error(Code::kInvalid, "Container {} does not run on this node", id);
   Record& record = records_.at(id);
-  if (grant.version() <= record.version) {
+  if (grant.version() < record.version) {
     return Error(Code::kInvalid, "Container {} has version {} already", id, record.version);
   }
   record.size = grant.resource();

@@ -25,7 +25,7 @@ class ContainerManager {
   // Returns before the container runs. A later failure is its exit.
   Status Start(const hadoop::ContainerTokenIdentifier& grant, const node::Launch& launch);
 
-  // Takes up the size in a newer token for a live container.
+  // Takes up the size in a token for a live container, unless it has seen a newer one.
   Status Update(const hadoop::ContainerTokenIdentifier& grant);
 
   // These do nothing to a container that has ended, or is unknown.

@@ -75,6 +75,9 @@ class NodeManager {
         return protocol_.SetKeys(order.keys());
       case node::ManagerMessage::kStart:
         return Start(order.start());
+      case node::ManagerMessage::kResize:
+        std::ignore = containers_.Update(order.resize());  // It may just have ended.
+        return;
       case node::ManagerMessage::kStop:
         return containers_.Stop(rpc::FromWire(order.stop().id()),
                                 {ContainerExit::kStoppedByManager, order.stop().reason()});

@@ -67,9 +67,10 @@ Settings Settings::Read(SettingsReader& reader) {
       settings.shuffle = {{settings.listen.address.host, reader.Get(keys::kShufflePort)},
                           keys::kShufflePort.name};
     } else {
-      reader.Warn(keys::kAuxServices.name,
-                  fmt::format("only {} is served, so containers that use '{}' will fail",
-                              kShuffleService, service));
+      reader.Warn(
+          keys::kAuxServices.name,
+          fmt::format("only {} is served, so containers that use '{}' will fail{}", kShuffleService,
+                      service, service == "mapreduce.shuffle" ? ". That is its old name" : ""));
     }
   }
   return settings;

@@ -163,7 +163,7 @@ void NodeLinks::Carry(const effect::StartContainer& effect) {
   *start.mutable_grant() = tokens_.Describe(effect.container);
   CHECK(start.mutable_launch()->ParseFromString(*effect.launch));
   if (effect.container.is_master) EquipMaster(effect, *start.mutable_launch());
-  Send(effect.container.node, message);
+  Send(*effect.container.node, message);
 }
 
 void NodeLinks::EquipMaster(const effect::StartContainer& effect, node::Launch& launch) const {
@@ -192,6 +192,12 @@ void NodeLinks::EquipMaster(const effect::StartContainer& effect, node::Launch& 
   tokens.erase(std::remove_if(tokens.begin(), tokens.end(), is_replaced), tokens.end());
   tokens.Add(std::move(own));
   launch.mutable_context()->set_tokens(rpc::SerializeCredentials(credentials));
+}
+
+void NodeLinks::Carry(const effect::ResizeContainer& effect) {
+  node::ManagerMessage message;
+  *message.mutable_resize() = tokens_.Describe(effect.container);
+  Send(*effect.container.node, message);
 }
 
 void NodeLinks::Carry(const effect::StopContainer& effect) {

@@ -23,6 +23,7 @@ class NodeLinks {
             const Address& api_address, rpc::GrpcServer& server);
 
   void Carry(const cluster::effect::StartContainer& effect);
+  void Carry(const cluster::effect::ResizeContainer& effect);
   void Carry(const cluster::effect::StopContainer& effect);
   void Carry(const cluster::effect::FinishApplication& effect);
   void Carry(const cluster::effect::NodeLost& effect);

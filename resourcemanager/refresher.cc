@@ -7,6 +7,7 @@
 
 #include <glog/logging.h>
 
+#include "common/audit/audit.h"
 #include "common/keys.h"
 #include "resourcemanager/settings.h"
 #include "rpc/daemon.h"
@@ -77,7 +78,7 @@ void Refresher::Load(cluster::User user, Done done) {
         [settings, user, read](cluster::Cluster& cluster) {
           return read.ok() ? cluster.Refresh(settings->cluster, user) : read;
         },
-        [this, settings, warnings = reader.warnings(),
+        [this, settings, warnings = audit::AllWarnings(reader),
          done = std::move(done)](const Status& status) mutable {
           if (!status.ok()) {
             const Status refusal = status.In("The queues are as they were");

@@ -73,17 +73,17 @@ hadoop::Token TokenAuthority::NodeToken(const AttemptId& attempt,
                                         const cluster::ContainerInfo& container) const {
   hadoop::NMTokenIdentifier identifier;
   *identifier.mutable_app_attempt_id() = rpc::ToWire(attempt);
-  *identifier.mutable_node_id() = rpc::ToWire(container.node);
+  *identifier.mutable_node_id() = rpc::ToWire(*container.node);
   identifier.set_app_submitter(container.user);
   identifier.set_key_id(node_ring_.current_id());
-  return node_ring_.Sign(identifier, "NMToken", container.node.ToString());
+  return node_ring_.Sign(identifier, "NMToken", container.node->ToString());
 }
 
 hadoop::ContainerTokenIdentifier TokenAuthority::Describe(
     const cluster::ContainerInfo& container) const {
   hadoop::ContainerTokenIdentifier identifier;
   *identifier.mutable_container_id() = rpc::ToWire(container.id);
-  identifier.set_nm_host_addr(container.node.ToString());
+  identifier.set_nm_host_addr(container.node->ToString());
   identifier.set_app_submitter(container.user);
   *identifier.mutable_resource() = rpc::ToWire(container.size, types_);
   identifier.set_rm_identifier(EpochMs(start_time_));

@@ -1,5 +1,6 @@
 #include "scheduler/ask_table.h"
 
+#include <algorithm>
 #include <limits>
 #include <tuple>
 
@@ -27,6 +28,12 @@ void CountUp(AskTable::Row& row, bool relax_locality) {
 
 }  // namespace
 
+void AskTable::CountOpen(const std::pair<int, Resources>& kind, int change) {
+  auto* entry = std::ranges::lower_bound(open_sizes_, kind, {}, &OpenSize::kind);
+  if (entry == open_sizes_.end() || entry->kind != kind) entry = open_sizes_.insert(entry, {kind});
+  if ((entry->groups += change) == 0) open_sizes_.erase(entry);
+}
+
 template <typename Change>
 void AskTable::Edit(const AskKey& key, Change change) {
   auto entry = wanted_.find(key);
@@ -44,8 +51,8 @@ void AskTable::Edit(const AskKey& key, Change change) {
 
   if (const std::pair kind(group.pool, group.size);
       was_open != group.is_open() || kind != old_kind) {
-    if (was_open && --open_sizes_[old_kind] == 0) open_sizes_.erase(old_kind);
-    if (group.is_open()) ++open_sizes_[kind];
+    if (was_open) CountOpen(old_kind, -1);
+    if (group.is_open()) CountOpen(kind, 1);
   }
   const bool is_wanted = group.total.count > 0;
   if (was_wanted && is_wanted) return;
@@ -56,11 +63,14 @@ void AskTable::Edit(const AskKey& key, Change change) {
   }
 }
 
-void AskTable::Set(const Ask& ask) {
+bool AskTable::Set(const Ask& ask) {
+  bool is_new = true;
   Edit(ask.key, [&](Group& group) {
     const Row row{ask.count, ask.relax_locality};
     Rows& rows = IsRack(ask.location) ? group.racks : group.hosts;
     if (ask.location == kAnywhere) {
+      is_new = !group.is_open() || group.size != ask.size || group.pool != ask.pool ||
+               group.total.relax_locality != ask.relax_locality;
       group.size = ask.size;
       group.pool = ask.pool;
       group.total = row;
@@ -70,6 +80,7 @@ void AskTable::Set(const Ask& ask) {
       rows.erase(ask.location);
     }
   });
+  return is_new;
 }
 
 AskTable::Taken AskTable::Take(const AskKey& key, const NodeId& node, const std::string& rack) {

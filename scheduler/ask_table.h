@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 #include "common/ids.h"
 #include "common/resources.h"
 #include "common/time.h"
@@ -71,8 +73,9 @@ class AskTable {
     bool relax_rack = true;
   };
 
-  // Replaces the row. Count 0 removes it.
-  void Set(const Ask& ask);
+  // Replaces the row. Count 0 removes it. Returns false if only the number changed, of a group that
+  // was open already: whatever held that back still does.
+  bool Set(const Ask& ask);
 
   // Counts one container of `key` as granted on `node`. The group must want one.
   Taken Take(const AskKey& key, const NodeId& node, const std::string& rack);
@@ -90,17 +93,25 @@ class AskTable {
   std::optional<Resources> SmallestSize(int pool) const;
 
   double wanted_memory_mb() const { return wanted_memory_mb_; }
+  size_t size_count() const { return open_sizes_.size(); }
   size_t row_count() const { return row_count_; }
 
  private:
+  // How many open groups have one pool and size.
+  struct OpenSize {
+    std::pair<int, Resources> kind;
+    int groups = 0;
+  };
+
+  void CountOpen(const std::pair<int, Resources>& kind, int change);
+
   // Lets `change` edit a group, then files it where it now belongs.
   template <typename Change>
   void Edit(const AskKey& key, Change change);
 
   std::map<AskKey, Group> wanted_;
   std::map<AskKey, Group> idle_;  // Steering rows that have no total.
-  // How many open groups have each pool and size.
-  std::map<std::pair<int, Resources>, int> open_sizes_;
+  absl::InlinedVector<OpenSize, 1> open_sizes_;
   double wanted_memory_mb_ = 0;
   size_t row_count_ = 0;
 };

@@ -24,7 +24,7 @@ bool HasHolders(Kind kind) {
 WaitReason::Holder HolderOf(const AppSeat& seat, Time now) {
   const App& app = *seat.app;
   Time since = now;
-  for (const auto& grant : app.grants) since = std::min(since, grant->since);
+  for (const Grant* grant : app.grants) since = std::min(since, grant->since);
   return {app.id, app.user, app.queue->path, seat.used(), now - since};
 }
 
@@ -59,15 +59,17 @@ WaitReason Diagnosis::Cause(const AppSeat& seat, const AskTable::Group& group) c
   if (app.wants_master) {
     if (auto refusal = queues_.policy().MasterRefusal(seat.user(), group.size)) return *refusal;
   }
-  std::optional<WaitReason> limit = LimitOn(seat, group.size);
+  std::optional<WaitReason> limit = LimitOn(seat, group);
   return limit ? *limit : LackOfPlace(seat, group);
 }
 
-std::optional<WaitReason> Diagnosis::LimitOn(const AppSeat& seat, const Resources& size) const {
-  // What is held for the application itself is not in its way.
+std::optional<WaitReason> Diagnosis::LimitOn(const AppSeat& seat,
+                                             const AskTable::Group& group) const {
+  const Resources& size = group.size;
+  const Resources own = size.Times(group.held);  // What is held for this ask is not in its way.
   const auto is_full = [&](const Seat& level) {
-    const bool is_exempt = level.is_exempt() && level.holds == seat.holds;
-    return !is_exempt && !size.FitsIn(level.maximum.Beyond(level.charged - seat.held));
+    const bool is_exempt = level.is_exempt() && (level.holds == 0 || group.held > 0);
+    return !is_exempt && !size.FitsIn(level.maximum.Beyond(level.charged - own));
   };
   for (const QueueSeat* queue = &seat.leaf(); queue != nullptr; queue = queue->parent_queue()) {
     if (!is_full(*queue)) continue;
@@ -75,20 +77,20 @@ std::optional<WaitReason> Diagnosis::LimitOn(const AppSeat& seat, const Resource
                       .queue = queue->queue->path,
                       .setting = queue->allotment->maximum.setting,
                       .limit = queue->maximum,
-                      .in_use = queue->charged - seat.held};
+                      .in_use = queue->charged - own};
   }
   const UserSeat& user = seat.user();
   const UserLimits* limits = UserLimitsOf(seat.leaf());
   const Sizing& sizing = queues_.policy().rules().sizing;
   WaitReason reason{.queue = seat.app->queue->path, .user = user.name};
-  reason.in_use = user.charged - seat.held;
+  reason.in_use = user.charged - own;
   if (is_full(user)) {
     reason.kind = Kind::kUserMaximum;
     reason.setting = limits->factor.setting;
     reason.limit = user.maximum;
     return reason;
   }
-  if (IsWithinShare(user, sizing) || seat.holds > 0) return std::nullopt;
+  if (IsWithinShare(user, sizing) || group.held > 0) return std::nullopt;
   reason.kind = Kind::kUserShare;
   reason.setting = limits->least_fraction.setting;
   reason.limit = Unmeasure(seat.leaf(), ShareOf(user, sizing));
@@ -102,8 +104,8 @@ WaitReason Diagnosis::LackOfPlace(const AppSeat& seat, const AskTable::Group& gr
   const Pool& pool = *seat.pool;
   if (nodes_.Find(pool, {.size = group.size}, {}, AnyNode) == nullptr) {
     return {.kind = Kind::kNoRoom,
-            .limit = pool.all.nodes.bound().value_or(Resources()),
-            .in_use = pool.all.offered,
+            .limit = nodes_.MostOffered(pool).value_or(Resources()),
+            .in_use = pool.offered,
             .reserved_by_others = queues_.root().SeatIn(pool).held - seat.held};
   }
   const Node* node = nodes_.Find(pool, group, app.blacklist, AnyNode);

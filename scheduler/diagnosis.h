@@ -31,7 +31,7 @@ class Diagnosis {
 
  private:
   WaitReason Cause(const AppSeat& seat, const AskTable::Group& group) const;
-  std::optional<WaitReason> LimitOn(const AppSeat& seat, const Resources& size) const;
+  std::optional<WaitReason> LimitOn(const AppSeat& seat, const AskTable::Group& group) const;
   WaitReason LackOfPlace(const AppSeat& seat, const AskTable::Group& group) const;
   const std::vector<WaitReason::Holder>& Holders(const WaitReason& reason, const Pool& pool) const;
 

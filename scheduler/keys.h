@@ -22,11 +22,14 @@ inline const RealKey kHostThreshold{
     "yarn.scheduler.fair.locality.threshold.node", "-1", -kNoBound, kNoBound,
     "How long a container waits for a host that it names, as a part of the heartbeat interval."};
 inline const RealKey kRackThreshold{"yarn.scheduler.fair.locality.threshold.rack", "-1", -kNoBound,
-                                    kNoBound, "How long it then waits for a rack."};
+                                    kNoBound,
+                                    "How long a container then waits for a rack that it names, as "
+                                    "a part of the heartbeat interval."};
 inline const DurationKey kHostDelay{"yarn.scheduler.fair.locality-delay-node-ms", "-1", 1ms, -1ms,
                                     "The wait for a host, as a time. It overrides the threshold."};
-inline const DurationKey kRackDelay{"yarn.scheduler.fair.locality-delay-rack-ms", "-1", 1ms, -1ms,
-                                    "The same, for a rack."};
+inline const DurationKey kRackDelay{
+    "yarn.scheduler.fair.locality-delay-rack-ms", "-1", 1ms, -1ms,
+    "The further wait for a rack, as a time. It overrides the threshold."};
 inline const BoolKey kFairPreemption{
     "yarn.scheduler.fair.preemption", "false",
     "Starved queues may preempt, if the file gives them timeouts."};
@@ -68,14 +71,16 @@ inline const IntKey kMaxParallelOfAnyUser{"yarn.scheduler.capacity.user.max-para
                                           "2147483647", 0,
                                           "How many applications a user may run, in all queues."};
 inline const IntKey kMaxParallelOfUser{"yarn.scheduler.capacity.user.<user>.max-parallel-apps", "",
-                                       0, "The same, for one user."};
+                                       0,
+                                       "How many applications this user may run, in all queues."};
 inline const IntKey kHostOpportunities{
     "yarn.scheduler.capacity.node-locality-delay", "40", -1,
     "A container waits for a host that it names for as long as this many nodes take to send a "
     "heartbeat, and for one heartbeat interval at most."};
 inline const IntKey kRackOpportunities{
     "yarn.scheduler.capacity.rack-locality-additional-delay", "-1", -1,
-    "How many more it waits for a rack. -1 is the rest of the interval."};
+    "For how many more nodes than node-locality-delay a container waits for a rack. -1 is the rest "
+    "of the interval."};
 inline const ListKey kMappings{"yarn.scheduler.capacity.queue-mappings", "",
                                "Rules such as `u:alice:etl` and `g:staff:root.users.%user`."};
 inline const ListKey kNameMappings{"yarn.scheduler.queue-placement-rules.app-name", "",
@@ -87,20 +92,22 @@ inline const TextKey kMappingFormat{"yarn.scheduler.capacity.mapping-rule-format
 inline const TextKey kMappingJson{"yarn.scheduler.capacity.mapping-rule-json", "",
                                   "The rules, as JSON."};
 inline const TextKey kMappingJsonFile{"yarn.scheduler.capacity.mapping-rule-json-file", "",
-                                      "A file with the same."};
+                                      "A file with the rules, as JSON."};
 inline const IntKey kAutoDepth{"yarn.scheduler.capacity.auto-queue-creation-v2.maximum-queue-depth",
                                "2", 0,
                                "How many levels of queues may be made on demand. At most 8."};
 inline const DurationKey kAutoExpiry{
     "yarn.scheduler.capacity.auto-queue-creation-v2.queue-expiration-time", "300", 1s, 0s,
-    "How long such a queue outlives its last application."};
-inline const BoolKey kMonitors{"yarn.resourcemanager.scheduler.monitor.enable", "false",
-                               "Switches on the policies below."};
+    "How long a queue made on demand outlives its last application."};
+inline const BoolKey kMonitors{
+    "yarn.resourcemanager.scheduler.monitor.enable", "false",
+    "Switches on the Capacity Scheduler's monitor policies, and so its preemption."};
 inline const ListKey kMonitorPolicies{
     "yarn.resourcemanager.scheduler.monitor.policies",
     "org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity."
     "ProportionalCapacityPreemptionPolicy",
-    "This one preempts. With `QueueConfigurationAutoRefreshPolicy`, a changed file is reloaded."};
+    "The default preempts. With `QueueConfigurationAutoRefreshPolicy`, a changed file is "
+    "reloaded."};
 inline const BoolKey kObserveOnly{"yarn.resourcemanager.monitor.capacity.preemption.observe_only",
                                   "false", "Nothing is preempted after all."};
 inline const DurationKey kCapacityInterval{
@@ -131,7 +138,7 @@ inline const TextKey kQueueMaximum{
     "A percentage of its parent's maximum, or amounts. It may also be set for a label."};
 inline const RealKey kQueueMasterShare{
     "yarn.scheduler.capacity.<queue>.maximum-am-resource-percent", "", 0, kNoBound,
-    "Overrides the default. It may also be set for a label."};
+    "Overrides the scheduler's setting of this name. It may also be set for a label."};
 inline const BoolKey kQueueZeroSum{"yarn.scheduler.capacity.<queue>.allow-zero-capacity-sum",
                                    "false", "Its children's percentages may add up to 0."};
 inline const RealKey kQueueUserPercent{
@@ -150,9 +157,9 @@ inline const IntKey kQueueMaxParallel{"yarn.scheduler.capacity.<queue>.max-paral
 inline const TextKey kQueueLargest{"yarn.scheduler.capacity.<queue>.maximum-allocation", "",
                                    "Its largest container, such as `memory-mb=4096,vcores=2`."};
 inline const IntKey kQueueLargestMemory{"yarn.scheduler.capacity.<queue>.maximum-allocation-mb",
-                                        "-1", -1, "The same, for memory."};
+                                        "-1", -1, "The memory of its largest container."};
 inline const IntKey kQueueLargestVcores{"yarn.scheduler.capacity.<queue>.maximum-allocation-vcores",
-                                        "-1", -1, "The same, for vcores."};
+                                        "-1", -1, "The vcores of its largest container."};
 inline const TextKey kQueueOrdering{
     "yarn.scheduler.capacity.<queue>.ordering-policy", "",
     "For a leaf, `fifo` or `fair`. For a parent, `utilization` or `priority-utilization`."};
@@ -173,13 +180,13 @@ inline const TextKey kQueuePriorityRules{
     "Rules such as `[user=alice group=etl max_priority=5 default_priority=2]`."};
 inline const IntKey kQueueDefaultPriority{
     "yarn.scheduler.capacity.<queue>.default-application-priority", "0", -2147483647,
-    "For an application that gives none."};
+    "The priority of an application that gives none."};
 inline const DurationKey kQueueMaxLifetime{
     "yarn.scheduler.capacity.<queue>.maximum-application-lifetime", "-1", 1s, -1s,
     "An application is killed this long after its submission. -1 inherits, and 0 is no limit."};
 inline const DurationKey kQueueDefaultLifetime{
     "yarn.scheduler.capacity.<queue>.default-application-lifetime", "-1", 1s, -1s,
-    "The same, for an application that gives none."};
+    "The lifetime of an application that gives none. -1 inherits."};
 inline const ListKey kQueueLabels{"yarn.scheduler.capacity.<queue>.accessible-node-labels", "*",
                                   "The labels that it may use. It inherits its parent's."};
 inline const TextKey kQueueDefaultLabel{
@@ -195,7 +202,7 @@ inline const BoolKey kQueueAutoLeaves{
     "Mapping rules may make leaves here, from PATH.leaf-queue-template."};
 inline const IntKey kQueueMaxAutoLeaves{
     "yarn.scheduler.capacity.<queue>.auto-create-child-queue.max-queues", "1000", 0,
-    "How many at most."};
+    "How many leaves may be made here."};
 inline const BoolKey kQueueAutoQueues{
     "yarn.scheduler.capacity.<queue>.auto-queue-creation-v2.enabled", "false",
     "Jobs and mapping rules may make queues here, each of weight 1 unless a template says more."};
@@ -204,7 +211,7 @@ inline const IntKey kQueueMaxAutoQueues{
     "How many children at most."};
 inline const IntKey kQueueAutoDepth{
     "yarn.scheduler.capacity.<queue>.auto-queue-creation-v2.maximum-queue-depth", "", 0,
-    "Overrides the default."};
+    "Overrides the scheduler's setting of this name."};
 inline const BoolKey kQueueAutoRemoval{
     "yarn.scheduler.capacity.<queue>.auto-queue-creation-v2.queue-auto-removal.enable", "true",
     "In a template: the queue goes when it has been empty for a while."};

@@ -28,6 +28,18 @@ bool Pool::AnyNodeHolds(const Resources& size) const {
   return std::ranges::any_of(limits, [&](const auto& kind) { return size.FitsIn(kind.first); });
 }
 
+Resources Pool::MostFresh() const {
+  Resources most;
+  for (const Node* node : fresh) most = Max(most, node->offered);
+  return most;
+}
+
+bool Pool::OffersOnlyFresh() const {
+  Resources sum;
+  for (const Node* node : fresh) sum += node->offered;
+  return sum == offered;
+}
+
 Resources Pool::LargestNode() const {
   Resources largest;
   for (const auto& [limit, nodes] : limits) largest = Max(largest, limit);
@@ -57,8 +69,8 @@ Pool& NodeIndex::AddPool(const std::string& label) {
 Node& NodeIndex::Add(const NodeId& id, const std::string& rack, const Resources& capacity,
                      Pool& pool) {
   const int64_t sequence = next_sequence_++;
-  nodes_[sequence] = std::make_unique<Node>(Node{.limit = capacity + sizing_.Slack(),
-                                                 .sequence = sequence,
+  nodes_[sequence] = std::make_unique<Node>(Node{.sequence = sequence,
+                                                 .limit = capacity + sizing_.Slack(),
                                                  .id = id,
                                                  .address = id.ToString(),
                                                  .rack = rack,
@@ -94,28 +106,34 @@ void NodeIndex::Enter(Node& node, Pool& pool) {
   for (Pool* each : PoolsOf(node)) {
     each->capacity += node.capacity;
     ++each->limits[node.limit];
-    for (Rack* rack : {&each->all, &each->racks[node.rack]}) {
-      node.slots.emplace_back(rack, rack->nodes.Add(&node));
-      ++rack->size;
+    for (const Level level : {kPools, kRacks}) {
+      Rack& rack = level == kPools ? each->all : each->racks[node.rack];
+      node.listings[level].slots.emplace_back(&rack, rack.nodes.Add(&node));
+      ++rack.size;
     }
   }
   Refresh(node);
 }
 
 void NodeIndex::Leave(Node& node) {
-  for (const auto& [rack, slot] : std::exchange(node.slots, {})) {
-    rack->nodes.Remove(slot);
-    rack->offered -= node.offered;
-    --rack->size;
+  for (const Level level : {kPools, kRacks}) {
+    Update(level);
+    const Node::Listing listing = std::exchange(node.listings[level], {});
+    for (const auto& [rack, slot] : listing.slots) {
+      rack->nodes.Remove(slot);
+      rack->offered -= listing.offered;
+      --rack->size;
+    }
   }
-  node.offered = {};
   for (Pool* pool : PoolsOf(node)) {
+    pool->offered -= node.offered;
     pool->capacity -= node.capacity;
     if (--pool->limits[node.limit] == 0) pool->limits.erase(node.limit);
     if (pool->racks[node.rack].size == 0) pool->racks.erase(node.rack);
     pool->fresh.erase(std::remove(pool->fresh.begin(), pool->fresh.end(), &node),
                       pool->fresh.end());
   }
+  node.offered = {};
 }
 
 void NodeIndex::SetOpen(Node& node, bool open) {
@@ -144,16 +162,40 @@ void NodeIndex::Refresh(Node& node) {
   const Resources change = (usable ? free : Resources()) - node.offered;
   if (change == Resources()) return;
   node.offered += change;
-  for (const auto& [rack, slot] : node.slots) {
-    rack->offered += change;
-    if (usable) {
-      rack->nodes.Set(slot, RankOf(node), free);
-    } else {
-      rack->nodes.Clear(slot);
+  for (const Level level : {kPools, kRacks}) {
+    if (!std::exchange(node.is_stale[level], true)) stale_[level].push_back(&node);
+  }
+  for (Pool* pool : PoolsOf(node)) {
+    pool->offered += change;
+    if (!change.FitsIn(Resources())) NoteFresh(*pool, node);
+  }
+}
+
+void NodeIndex::Update(Level level) const {
+  for (const Node* node : stale_[level]) {
+    for (const auto& [rack, slot] : node->listings[level].slots) rack->nodes.PrefetchPath(slot);
+  }
+  for (Node* node : stale_[level]) {
+    node->is_stale[level] = false;
+    Node::Listing& listing = node->listings[level];
+    if (listing.offered == node->offered) continue;
+    const Resources change = node->offered - std::exchange(listing.offered, node->offered);
+    for (const auto& [rack, slot] : listing.slots) {
+      rack->offered += change;
+      if (node->offered == Resources()) {
+        rack->nodes.Clear(slot);
+      } else {
+        rack->nodes.Set(slot, RankOf(*node), node->offered);
+      }
     }
   }
-  if (change.FitsIn(Resources())) return;
-  for (Pool* pool : PoolsOf(node)) NoteFresh(*pool, node);
+  stale_[level].clear();
+}
+
+std::optional<Resources> NodeIndex::MostOffered(const Pool& pool) const {
+  Update(kPools);
+  const Resources* most = pool.all.nodes.bound();
+  return most == nullptr ? std::nullopt : std::optional(*most);
 }
 
 const std::vector<Node*>& NodeIndex::Named(const std::string& name) const {
@@ -173,6 +215,8 @@ Node* NodeIndex::Find(const Pool& pool, const AskTable::Group& group, const Blac
     }
     if (best != nullptr) return best;
   }
+  Update(kPools);
+  if (!group.racks.empty()) Update(kRacks);
   for (const auto& [name, row] : group.racks) {
     const auto rack = pool.racks.find(name);
     if (!row.relax_locality || rack == pool.racks.end()) continue;
@@ -224,7 +268,8 @@ std::optional<Resources> NodeIndex::LargestNode() const {
 }
 
 Resources NodeIndex::Offered(const Pool& pool, const Blacklist& blacklist) const {
-  Resources offered = pool.all.offered;
+  if (!blacklist.empty()) Update(kRacks);
+  Resources offered = pool.offered;
   for (const std::string& name : blacklist) {
     const auto rack = pool.racks.find(name);
     if (rack != pool.racks.end()) offered -= rack->second.offered;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 #include <memory>
@@ -24,7 +25,8 @@ struct Grant;
 struct Hold;
 struct Node;
 
-// The nodes of one pool in one rack. The whole pool is kept as one more rack.
+// The nodes of one pool in one rack. The whole pool is kept as one more rack. Only NodeIndex may
+// read `nodes` and `offered`, as it brings them up to date first.
 struct Rack {
   RankedSet<Node, Supply> nodes;
   Resources offered;
@@ -40,8 +42,10 @@ struct Pool {
   bool Contains(const Node& node) const;
   // Whether some node could hold `size` if it were empty.
   bool AnyNodeHolds(const Resources& size) const;
-  // Type by type.
+  // These two go type by type.
   Resources LargestNode() const;
+  Resources MostFresh() const;
+  bool OffersOnlyFresh() const;
 
   int index = 0;
   std::string label;
@@ -49,6 +53,7 @@ struct Pool {
   Rack all;
   std::map<std::string, Rack, std::less<>> racks;
   Resources capacity;
+  Resources offered;
   std::map<Resources, int> limits;  // How many nodes have each.
 
   // The nodes that have gained room since nothing more could be granted. Whatever was waiting then
@@ -59,25 +64,35 @@ struct Pool {
 
 // A node as the scheduler sees it.
 struct Node {
+  struct Listing {
+    absl::InlinedVector<std::pair<Rack*, int>, 2> slots;
+    Resources offered;
+  };
+
   Resources Free() const { return limit - used; }
 
+  // What every grant reads comes first.
+  static constexpr size_t kHotBytes = 448;
+  Pool* pool = nullptr;
+  const void* owner = nullptr;  // For the scheduler's user.
+  std::vector<Grant*> grants;
+  std::vector<Hold*> holds;
+
   // Only NodeIndex changes these.
+  bool open = true;
+  std::array<bool, 2> is_stale{};  // For each of `listings`: it may differ from `offered`.
+  int64_t sequence = 0;
   Resources limit;  // The capacity, but boundless in a type that is not scheduled.
   Resources used;
   Resources held;     // For containers that do not fit yet.
   Resources offered;  // What is free and not held, or zero while nothing can be placed here.
-  Pool* pool = nullptr;
-  bool open = true;
-  int64_t sequence = 0;
-  absl::InlinedVector<std::pair<Rack*, int>, 4> slots;
+  std::array<Listing, 2> listings;  // In its pools as wholes, and in their racks.
   NodeId id;
   std::string address;  // id as text.
   std::string rack;
   Resources capacity;
 
   Resources masters;  // The part of `used` that AMs have.
-  std::vector<Grant*> grants;
-  std::vector<Hold*> holds;
 };
 
 // Hosts, "host:port"s and racks that an application will not use.
@@ -131,6 +146,8 @@ class NodeIndex {
   Nearness BestHope(const Pool& pool, const AskTable::Group& group,
                     const Blacklist& blacklist) const;
 
+  // Type by type, the most that one node offers. Nothing if all are full.
+  std::optional<Resources> MostOffered(const Pool& pool) const;
   Resources Offered(const Pool& pool, const Blacklist& blacklist) const;
 
   // Type by type, over all pools. Nothing if there is no node.
@@ -141,9 +158,12 @@ class NodeIndex {
   int size() const { return static_cast<int>(nodes_.size()); }
 
  private:
+  enum Level { kPools, kRacks };
+
   void Enter(Node& node, Pool& pool);
   void Leave(Node& node);
   void Refresh(Node& node);
+  void Update(Level level) const;
   absl::InlinedVector<Pool*, 2> PoolsOf(const Node& node);
   Rank RankOf(const Node& node) const;
   const std::vector<Node*>& Named(const std::string& name) const;
@@ -154,6 +174,9 @@ class NodeIndex {
   std::map<int64_t, std::unique_ptr<Node>> nodes_;
   absl::flat_hash_map<std::string, std::vector<Node*>> by_name_;  // By host and by address.
   int64_t next_sequence_ = 0;
+  // In a full cluster, what a node frees is granted again at once, and many sites never ask for a
+  // rack. So each level of trees is brought up to date only when it is read.
+  mutable std::array<std::vector<Node*>, 2> stale_;
 };
 
 }  // namespace heddle::scheduler

@@ -19,7 +19,10 @@ std::string Describe(const Quota& quota, const ResourceTypes& types) {
     const auto [unit, value] = quota.parts[type];
     const std::string name = type == 0 ? "memory" : types[type].name;
     if (unit == Quota::Unit::kAbsolute) {
-      parts.push_back(fmt::format("{:.0f} {}", value, type == 0 ? "MB" : name));
+      parts.push_back(fmt::format("{:.0f} {}", value,
+                                  type == 0                 ? "MB"
+                                  : type == 1 && value == 1 ? "vcore"
+                                                            : name));
     } else if (unit != Quota::Unit::kUnset) {
       const std::string amount = unit == Quota::Unit::kWeight ? fmt::format("{:g}w", value)
                                                               : fmt::format("{:g}%", 100 * value);
@@ -76,8 +79,16 @@ std::string Summarize(const QueueSpec& spec, const ResourceTypes& types) {
   if (!spec.is_parent && spec.user_limits && spec.user_limits->factor.value >= 0) {
     parts.push_back(fmt::format("user limit factor {:g}", spec.user_limits->factor.value));
   }
+  if (spec.user_limits && spec.user_limits->least_fraction.value < 1) {
+    parts.push_back(
+        fmt::format("{:g}% or more for each user", 100 * spec.user_limits->least_fraction.value));
+  }
+  if (spec.max_lifetime)
+    parts.push_back(fmt::format("lifetime {} s", *spec.max_lifetime / std::chrono::seconds(1)));
   if (!spec.is_parent) {
-    parts.emplace_back(spec.ordering == Ordering::kFifo ? "fifo" : spec.dominant ? "drf" : "fair");
+    parts.emplace_back(spec.ordering == Ordering::kFifo     ? "fifo"
+                       : spec.dominant && !spec.user_limits ? "drf"
+                                                            : "fair");
   }
   if (spec.leaf_template != nullptr) parts.emplace_back("makes queues on demand");
   if (spec.stopped_by) parts.emplace_back("stopped");

@@ -95,6 +95,9 @@ class Policy {
   // What `queue` gets when all queues are busy.
   virtual Resources Entitlement(const QueueSeat& queue) const { return queue.guarantee; }
 
+  // Preemption leaves `leaf` this much, whatever others are owed.
+  virtual Resources SafeShare(const QueueSeat& leaf) const { return leaf.guarantee; }
+
   // What the AM is told that it could still get, at most.
   virtual Resources Headroom(const UserSeat& /*user*/) const { return Resources::Unlimited(); }
 

@@ -2,18 +2,23 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
+#include <utility>
 #include <vector>
 
 #include <absl/container/inlined_vector.h>
 
+#include "common/prefetch.h"
 #include "common/resources.h"
 
 namespace heddle::scheduler {
 
 // A place in line. Lower goes first.
 struct Rank {
-  auto operator<=>(const Rank&) const = default;
+  bool operator==(const Rank&) const = default;
+  bool operator<(const Rank& other) const {
+    if (tier != other.tier) return tier < other.tier;
+    return value != other.value ? value < other.value : tiebreak < other.tiebreak;
+  }
 
   int64_t tier = 0;
   double value = 0;
@@ -48,29 +53,42 @@ class RankedSet {
     if (free_slots_.empty()) Grow();
     const Slot slot = free_slots_.back();
     free_slots_.pop_back();
-    members_[slot] = member;
+    entries_[width() + slot].member = member;
     return slot;
   }
 
   void Remove(Slot slot) {
     Clear(slot);
-    members_[slot] = nullptr;
     free_slots_.push_back(slot);
   }
 
   void Set(Slot slot, const Rank& rank, const Resources& amount) {
-    Store(slot, {rank, slot, amount});
+    const int leaf = width() + slot;
+    const bool same_amount = entries_[leaf].winner != kNobody && bounds_[leaf] == amount;
+    if (same_amount && entries_[leaf].rank == rank) return;
+    entries_[leaf].rank = rank;
+    entries_[leaf].winner = slot;
+    if (!same_amount) bounds_[leaf] = amount;
+    Climb(leaf, !same_amount);
   }
 
   void Clear(Slot slot) {
-    if (entries_[width() + slot].winner != kNobody) Store(slot, {});
+    if (std::exchange(entries_[width() + slot].winner, kNobody) != kNobody)
+      Climb(width() + slot, true);
   }
 
-  // The bound over all that take part, if any does.
-  std::optional<Resources> bound() const {
-    if (entries_.empty() || entries_[1].winner == kNobody) return std::nullopt;
-    return entries_[1].bound;
+  // Ahead of a change to `slot`. The upper levels are shared by so many that they are at hand.
+  void PrefetchPath(Slot slot) const {
+    for (int index = width() + slot; index >= kSharedEntries; index /= 2) {
+      Prefetch(&entries_[index & ~1], 2 * sizeof(Entry));
+      Prefetch(&bounds_[index & ~1], 2 * sizeof(Resources));
+    }
   }
+
+  bool empty() const { return entries_.empty() || entries_[1].winner == kNobody; }
+
+  // The bound over all that take part, if any does.
+  const Resources* bound() const { return empty() ? nullptr : &bounds_[1]; }
 
   // The best rank among them. Some member must take part.
   const Rank& best_rank() const { return entries_[1].rank; }
@@ -80,7 +98,7 @@ class RankedSet {
   template <typename Accept>
   Member* Find(const Resources& amount, Accept accept) const {
     const auto matches = [&](int index) {
-      return entries_[index].winner != kNobody && Side::Matches(entries_[index].bound, amount);
+      return entries_[index].winner != kNobody && Side::Matches(bounds_[index], amount);
     };
     if (entries_.empty() || !matches(1)) return nullptr;
 
@@ -91,7 +109,8 @@ class RankedSet {
       const int top = subtrees.back();
       subtrees.pop_back();
       const Slot winner = entries_[top].winner;
-      if (matches(width() + winner) && accept(*members_[winner])) return members_[winner];
+      Member* member = entries_[top].member;
+      if (matches(width() + winner) && accept(*member)) return member;
       // What is left of the subtree hangs off the path to its winner.
       for (int index = width() + winner; index > top; index /= 2) {
         if (!matches(index ^ 1)) continue;
@@ -104,42 +123,57 @@ class RankedSet {
 
  private:
   static constexpr Slot kNobody = -1;
+  static constexpr int kSharedEntries = 256;
 
   struct Entry {
     Rank rank;
     Slot winner = kNobody;
-    Resources bound;
+    Member* member = nullptr;  // Of the winner. A leaf keeps its own.
   };
 
-  int width() const { return static_cast<int>(members_.size()); }
+  int width() const { return static_cast<int>(entries_.size() / 2); }
 
-  void Store(Slot slot, const Entry& leaf) {
-    entries_[width() + slot] = leaf;
-    for (int index = (width() + slot) / 2; index > 0; index /= 2) Replay(index);
+  // Most changes are of rank alone, and most bounds stop changing well below the root.
+  void Climb(int leaf, bool bound_changed) {
+    for (int index = leaf / 2; index > 0; index /= 2) {
+      const bool was_empty = entries_[index].winner == kNobody;
+      ReplayRank(index);
+      if (bound_changed)
+        bound_changed = ReplayBound(index) || was_empty || entries_[index].winner == kNobody;
+    }
   }
 
-  void Replay(size_t index) {
+  void ReplayRank(size_t index) {
     const Entry& left = entries_[2 * index];
     const Entry& right = entries_[2 * index + 1];
-    if (left.winner == kNobody || right.winner == kNobody) {
-      entries_[index] = left.winner == kNobody ? right : left;
-    } else {
-      const Entry& best = right.rank < left.rank ? right : left;
-      entries_[index] = {best.rank, best.winner, Side::Merge(left.bound, right.bound)};
-    }
+    const bool right_wins =
+        left.winner == kNobody || (right.winner != kNobody && right.rank < left.rank);
+    entries_[index] = right_wins ? right : left;
+  }
+
+  // Returns whether it has changed.
+  bool ReplayBound(size_t index) {
+    const size_t left = entries_[2 * index].winner == kNobody ? 2 * index + 1 : 2 * index;
+    const size_t right = entries_[2 * index + 1].winner == kNobody ? left : 2 * index + 1;
+    const Resources bound = Side::Merge(bounds_[left], bounds_[right]);
+    return std::exchange(bounds_[index], bound) != bound;
   }
 
   void Grow() {
     const int old_width = width();
-    members_.resize(std::max(1, 2 * old_width));
-    entries_.resize(2 * members_.size());
+    entries_.resize(std::max(2, 4 * old_width));
     std::copy_n(entries_.begin() + old_width, old_width, entries_.begin() + width());
-    for (int index = width() - 1; index > 0; --index) Replay(index);
+    bounds_.resize(entries_.size());
+    std::copy_n(bounds_.begin() + old_width, old_width, bounds_.begin() + width());
+    for (int index = width() - 1; index > 0; --index) {
+      ReplayRank(index);
+      ReplayBound(index);
+    }
     for (Slot slot = width() - 1; slot >= old_width; --slot) free_slots_.push_back(slot);
   }
 
-  std::vector<Entry> entries_;  // [1] is the root. The leaves start at [width()].
-  std::vector<Member*> members_;
+  std::vector<Entry> entries_;     // [1] is the root. The leaves start at [width()].
+  std::vector<Resources> bounds_;  // Beside each entry that has a winner.
   std::vector<Slot> free_slots_;
 };
 

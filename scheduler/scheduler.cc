@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/prefetch.h"
+
 namespace heddle::scheduler {
 namespace {
 
@@ -10,12 +12,13 @@ constexpr std::chrono::seconds kMaxReallotDelay{1};
 
 bool Always(const Hold& /*hold*/) { return true; }
 
-// Removes `list[slot]` by moving the last entry into its place.
-template <typename List>
-void SwapOut(List& list, int slot, int Grant::*slot_field) {
-  (*list.back()).*slot_field = slot;
-  std::swap(list[slot], list.back());
-  list.pop_back();
+// From the lists of its application, which may be long, and of its node, which is short.
+void Unlist(const Grant& grant) {
+  std::vector<Grant*>& own = grant.seat->app->grants;
+  own.back()->app_slot = grant.app_slot;
+  own[grant.app_slot] = own.back();
+  own.pop_back();
+  std::erase(grant.node->grants, &grant);
 }
 
 }  // namespace
@@ -121,7 +124,7 @@ App& Scheduler::AddApp(const ApplicationId& id, Queue& leaf, const std::string& 
   queues_.Enter(app, leaf);
   run_limits_.Enter(app);
   ranking_.Admit(app, nodes_.pools()[Pool::kUnlabelled]);
-  masters_changed_ = true;
+  Start(std::array{&app});
   return app;
 }
 
@@ -158,7 +161,7 @@ void Scheduler::Unseat(App& app) {
   holds_.DropIf(app.holds, Always);
   lines_.Leave(app);
   gate_.OnAttemptEnded(app);
-  for (const auto& grant : app.grants) {
+  for (Grant* grant : app.grants) {
     if (grant->doomed_for != nullptr) Holds::Spare(*grant);
     ranking_.Add(*grant->seat, -Ranking::Charge{grant->size(), 1, 0, grant->is_master});
   }
@@ -170,7 +173,7 @@ void Scheduler::Unseat(App& app) {
 void Scheduler::Reseat(App& app) {
   std::deque<Pool>& pools = nodes_.pools();
   ranking_.Admit(app, pools[Pool::kUnlabelled]);
-  for (const auto& grant : app.grants) {
+  for (Grant* grant : app.grants) {
     Pool& own = *grant->node->pool;
     const bool borrows = !own.exclusive && grant->ask.pool != own.index && !grant->is_master;
     grant->seat = &ranking_.Admit(app, borrows ? pools[Pool::kBorrowed] : own);
@@ -178,7 +181,7 @@ void Scheduler::Reseat(App& app) {
     ranking_.Add(*grant->seat, {grant->size(), 1, 0, grant->is_master});
     if (grant->is_master) gate_.OnMasterPlaced(*grant->seat, grant->size());
   }
-  for (const auto& grant : app.grants) {
+  for (const Grant* grant : app.grants) {
     if (!grant->is_master) gate_.OnTaskAsked(*grant->seat, grant->size());
   }
   for (const auto& [sequence, grant] : std::map(app.growing)) {
@@ -198,6 +201,8 @@ void Scheduler::Start(std::span<App* const> apps) {
       lines_.Join(*app->SeatIn(nodes_.pools()[app->asks.wanted().begin()->second.pool]));
     }
     ranking_.Reopen(*app);
+    // A queue that wakes changes the shares of the others.
+    if (app->queue->running == 1) masters_relaxed_ = true;
   }
   masters_changed_ = true;
 }
@@ -219,13 +224,15 @@ void Scheduler::AskForMaster(App& app, std::span<const Ask> rows) {
 
 void Scheduler::AskForTasks(App& app, std::span<const Ask> rows) {
   if (rows.empty()) return;
+  bool any_new = false;
   for (const Ask& row : rows) {
-    app.asks.Set(row);
+    if (!app.asks.Set(row)) continue;
+    any_new = true;
     if (row.location != kAnywhere || row.count == 0) continue;
     gate_.OnTaskAsked(AskIn(app, row.pool), row.size);
+    masters_changed_ = true;
   }
-  masters_changed_ = true;
-  OnAsksChanged(app);
+  OnAsksChanged(app, any_new);
 }
 
 void Scheduler::Blacklist(App& app, std::span<const std::string> additions,
@@ -236,12 +243,12 @@ void Scheduler::Blacklist(App& app, std::span<const std::string> additions,
   OnAsksChanged(app);
 }
 
-void Scheduler::OnAsksChanged(App& app) {
+void Scheduler::OnAsksChanged(App& app, bool reopen) {
   if (!app.holds.empty()) {
     holds_.DropIf({app.holds.rbegin(), app.holds.rend()},
                   [this](const Hold& hold) { return !placer_.IsWanted(hold); });
   }
-  ranking_.Reopen(app);
+  reopen ? ranking_.Reopen(app) : ranking_.Refresh(app);
 }
 
 void Scheduler::CancelAsks(App& app) {
@@ -301,23 +308,23 @@ void Scheduler::Review() {
   masters_relaxed_ = masters_changed_ = false;
 }
 
-Scheduler::Award Scheduler::Next() {
+Scheduler::Award Scheduler::Next(MakeGrant make) {
   while (true) {
     Review();
     // A label's own asks come before those that borrow its nodes.
     std::deque<Pool>& pools = nodes_.pools();
     for (Pool& pool : pools) {
       if (pool.index == Pool::kBorrowed || pool.all.size == 0) continue;
-      if (const Placer::Choice choice = placer_.Choose(pool)) return Commit(choice);
+      if (const Placer::Choice choice = placer_.Choose(pool)) return Commit(choice, make);
     }
     if (Pool& borrowed = pools[Pool::kBorrowed]; borrowed.all.size > 0) {
-      if (const Placer::Choice choice = placer_.Choose(borrowed)) return Commit(choice);
+      if (const Placer::Choice choice = placer_.Choose(borrowed)) return Commit(choice, make);
     }
     if (!holds_.Expire() && !preemptor_.RunIfDue()) return {};
   }
 }
 
-Scheduler::Award Scheduler::Commit(const Placer::Choice& choice) {
+Scheduler::Award Scheduler::Commit(const Placer::Choice& choice, MakeGrant make) {
   App& app = *choice.seat->app;
   Node& node = *choice.node;
   AskTable::Taken ask = app.asks.Take(choice.key, node.id, node.rack);
@@ -328,22 +335,23 @@ Scheduler::Award Scheduler::Commit(const Placer::Choice& choice) {
     ranking_.Refresh(app);
     return {&grown, ask.size};
   }
-  Grant& grant = *app.grants.emplace_back(
-      std::make_unique<Grant>(Grant{.seat = choice.seat,
-                                    .node = &node,
-                                    .ask = std::move(ask),
-                                    .is_master = app.wants_master,
-                                    .sequence = ++grants_made_,
-                                    .since = now_,
-                                    .app_slot = static_cast<int>(app.grants.size()),
-                                    .node_slot = static_cast<int>(node.grants.size())}));
+  Grant& grant = make(app);
+  grant = {.seat = choice.seat,
+           .node = &node,
+           .app_slot = static_cast<int>(app.grants.size()),
+           .is_master = app.wants_master,
+           .sequence = ++grants_made_,
+           .since = now_,
+           .ask = std::move(ask)};
+  app.grants.push_back(&grant);
   node.grants.push_back(&grant);
   Book(grant, grant.size(), 1);
   if (grant.is_master) {
     CancelAsks(app);
     gate_.OnMasterPlaced(*grant.seat, grant.size());
-  } else if (!app.holds.empty() && (!grant.ask.host.empty() || !grant.ask.rack.empty())) {
-    OnAsksChanged(app);  // That may have been the last that it wanted there.
+  } else if (!grant.ask.host.empty() || !grant.ask.rack.empty()) {
+    // That may have been the last that it wanted there, or waited for.
+    OnAsksChanged(app, app.locality_alarm != kNever);
   } else {
     ranking_.Refresh(app);
   }
@@ -365,8 +373,13 @@ void Scheduler::Book(Grant& grant, const Resources& amount, int containers) {
 }
 
 void Scheduler::Release(Grant& grant, bool ask_again) {
+  Prefetch(grant.node, Node::kHotBytes);
+  Prefetch(grant.seat);
   App& app = *grant.seat->app;
+  Prefetch(&app, App::kHotBytes);
+  Prefetch(&grant.seat->user());
   if (grant.doomed_for != nullptr) Holds::Spare(grant);
+  Prefetch(grant.node->grants.data());
   const bool was_growing = app.growing.contains(grant.sequence);
   if (was_growing) SetGrowth(grant, {});
   Book(grant, Resources() - grant.size(), -1);
@@ -374,8 +387,7 @@ void Scheduler::Release(Grant& grant, bool ask_again) {
     app.asks.Restore(grant.ask);
     AskIn(app, grant.ask.pool);
   }
-  SwapOut(grant.node->grants, grant.node_slot, &Grant::node_slot);
-  SwapOut(app.grants, grant.app_slot, &Grant::app_slot);
+  Unlist(grant);
   ask_again || was_growing ? OnAsksChanged(app) : ranking_.Refresh(app);
 }
 

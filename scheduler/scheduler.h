@@ -21,7 +21,7 @@ namespace heddle::scheduler {
 // Decides who gets the next container, and on which node. It knows nothing of attempts or
 // protocols. Change its inputs, release each NextVictim(), then call Next() until that has nothing.
 //
-// It owns the Nodes, Apps and Grants that it hands out. They are valid until removed.
+// It owns the Nodes and Apps that it hands out. They are valid until removed.
 class Scheduler {
  public:
   // A new container, or one that has grown.
@@ -73,8 +73,11 @@ class Scheduler {
   // The applications that have had a container marked for preemption since the last call.
   std::vector<ApplicationId> TakeWarned() { return holds_.TakeWarned(); }
 
-  // Makes the next grant, if anything that is wanted fits and is allowed.
-  Award Next();
+  // Makes the next grant, if anything that is wanted fits and is allowed. `make` gives a blank
+  // Grant to
+  // fill in, which must last until Release().
+  using MakeGrant = absl::FunctionRef<Grant&(const App&)>;
+  Award Next(MakeGrant make);
   // With `ask_again`, the container is wanted once more.
   void Release(Grant& grant, bool ask_again);
 
@@ -94,11 +97,11 @@ class Scheduler {
   void NoteResized(const Node& node);
   void Reallot();
   void Review();
-  Award Commit(const Placer::Choice& choice);
+  Award Commit(const Placer::Choice& choice, MakeGrant make);
   void Book(Grant& grant, const Resources& amount, int containers);
   void SetGrowth(Grant& grant, const Resources& growth);
   AppSeat& AskIn(App& app, int pool);
-  void OnAsksChanged(App& app);
+  void OnAsksChanged(App& app, bool reopen = true);
   void Start(std::span<App* const> apps);
   void Unseat(App& app);
   void Reseat(App& app);

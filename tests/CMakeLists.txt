@@ -14,15 +14,27 @@ function(heddle_test name)
 endfunction()
 
 heddle_test(common common/config_test.cc common/spelling_test.cc common/values_test.cc)
-heddle_test(scheduler scheduler/ranked_set_test.cc scheduler/settings_test.cc USES scheduler)
+heddle_test(scheduler scheduler/ranked_set_test.cc scheduler/shares_test.cc USES scheduler)
 heddle_test(
   cluster
   admission/task_room_gate_test.cc
+  cluster/access_test.cc
   cluster/allocate_test.cc
   cluster/invariants.cc
+  cluster/labels_test.cc
   cluster/life_cycle_test.cc
+  cluster/operator_reports_test.cc
   cluster/property_test.cc
+  cluster/random_site.cc
+  cluster/refresh_test.cc
+  cluster/sharing_property_test.cc
+  cluster/site.cc
   cluster/test_cluster.cc
+  cluster/waiting_invariants.cc
+  scheduler/capacity_test.cc
+  scheduler/fair_test.cc
+  scheduler/placement_test.cc
+  scheduler/preemption_test.cc
   USES cluster)
 add_library(ipc_client STATIC rpc/ipc_client.cc)
 target_link_libraries(ipc_client PUBLIC rpc test_support)

@@ -192,7 +192,7 @@ v1::AllocateResponse ToWire(const cluster::Allocation& allocation, const Resourc
   for (const cluster::GrantedContainer& grant : allocation.granted) {
     v1::Container& container = *wire.add_granted();
     container.set_id(grant.id.ToString());
-    container.set_node(grant.node.ToString());
+    container.set_node(grant.node->ToString());
     *container.mutable_size() = ToWire(grant.size, types);
     container.set_priority(grant.key.priority);
     container.set_request_id(grant.key.request_id);

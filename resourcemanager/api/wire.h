@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cluster/masters.h"
-#include "cluster/reports.h"
+#include "cluster/reports/reports.h"
 #include "proto/heddle/api.pb.h"
 
 namespace heddle::resourcemanager::api {

@@ -161,7 +161,7 @@ void ClientProtocol::Signal(Caller caller, const hadoop::SignalContainerRequest&
       [id = FromWire(request.container_id()), user = core_.Identify(caller.user)](
           Cluster& cluster) { return cluster.applications().FindToSignal(id, user); },
       [this, request](const cluster::ContainerInfo& container) {
-        nodes_.Signal(container.node, request);
+        nodes_.Signal(*container.node, request);
         return hadoop::SignalContainerResponse();
       });
 }

@@ -122,8 +122,8 @@ hadoop::Container MasterProtocol::Sign(const AttemptId& attempt,
                                        List<hadoop::NMToken>& node_tokens) const {
   hadoop::Container container;
   *container.mutable_id() = rpc::ToWire(grant.id);
-  *container.mutable_node_id() = rpc::ToWire(grant.node);
-  container.set_node_http_address(grant.node_http_address);
+  *container.mutable_node_id() = rpc::ToWire(*grant.node);
+  container.set_node_http_address(grant.node->http_address);
   *container.mutable_resource() = rpc::ToWire(grant.size, core_.types());
   *container.mutable_priority() = rpc::PriorityToWire(grant.key.priority);
   container.set_allocation_request_id(grant.key.request_id);

@@ -26,8 +26,7 @@ constexpr std::array kQueueStates = {hadoop::Q_STOPPED, hadoop::Q_RUNNING, hadoo
 constexpr std::string_view kFair = "FairScheduler";
 
 float PartOf(const Resources& part, const Resources& whole) {
-  if (whole.memory_mb() == 0) return 0;
-  return static_cast<float>(part.memory_mb()) / static_cast<float>(whole.memory_mb());
+  return static_cast<float>(cluster::PartOf(part, whole));
 }
 
 std::string TrackingUrl(const cluster::MasterEndpoint& endpoint) {
@@ -198,11 +197,11 @@ hadoop::ContainerReport ToWire(const cluster::ContainerInfo& container,
   hadoop::ContainerReport wire;
   *wire.mutable_container_id() = rpc::ToWire(container.id);
   *wire.mutable_resource() = rpc::ToWire(container.size, types);
-  *wire.mutable_node_id() = rpc::ToWire(container.node);
+  *wire.mutable_node_id() = rpc::ToWire(*container.node);
   *wire.mutable_priority() = rpc::PriorityToWire(container.key.priority);
   wire.set_creation_time(EpochMs(container.created));
   wire.set_container_state(hadoop::C_RUNNING);
-  wire.set_node_http_address("http://" + container.node_http_address);
+  wire.set_node_http_address("http://" + container.node->http_address);
   wire.set_log_url(fmt::format("{}/node/containerlogs/{}/{}", wire.node_http_address(),
                                container.id, container.user));
   return wire;

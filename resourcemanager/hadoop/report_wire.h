@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "cluster/reports.h"
+#include "cluster/reports/reports.h"
 #include "common/resource_types.h"
 #include "proto/hadoop/reports.pb.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cluster/masters.h"
-#include "cluster/reports.h"
+#include "cluster/reports/reports.h"
 #include "proto/hadoop/client_protocol.pb.h"
 #include "proto/hadoop/master_protocol.pb.h"
 

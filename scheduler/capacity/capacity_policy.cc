@@ -71,7 +71,7 @@ class CapacityPolicy : public Policy {
                       .setting = share->setting,
                       .limit = part_of(leaf.ceiling, 1),
                       .in_use = leaf.masters};
-    if (!(reason.in_use + size).FitsIn(reason.limit)) return reason;
+    if (!size.FitsIn(reason.limit.Beyond(reason.in_use))) return reason;
 
     const UserLimits& limits = *leaf.queue->spec->user_limits;
     const double equal_part = 1.0 / static_cast<double>(leaf.queue->apps_by_user.size());
@@ -82,7 +82,7 @@ class CapacityPolicy : public Policy {
     reason.limit =
         part_of(leaf.guarantee, limits.factor.value < 0 ? 1 : user_part * limits.factor.value);
     reason.in_use = user.masters;
-    if ((reason.in_use + size).FitsIn(reason.limit)) return std::nullopt;
+    if (size.FitsIn(reason.limit.Beyond(reason.in_use))) return std::nullopt;
     return reason;
   }
 

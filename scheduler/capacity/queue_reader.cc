@@ -171,7 +171,9 @@ class Reader {
       quota = Status(Code::kInvalid, "a maximum cannot be a weight");
     }
     if (!quota.ok()) {
-      keys.Reject(key, quota.status().message());
+      const char* hint =
+          ParseDouble(text->value) == -1 ? ". Old Ambari files have it; remove this key" : "";
+      keys.Reject(key, quota.status().message() + hint);
       ++unreadable_;
       return std::nullopt;
     }
@@ -307,7 +309,7 @@ class Reader {
     const bool makes_queues = keys.Get(keys::kQueueAutoQueues, false);
     std::vector<std::string> names = ChildNames(keys);
     const bool is_bare = path == "root" && names.empty() && !makes_leaves && !makes_queues;
-    if (is_bare && !rules_.file.empty()) {
+    if (is_bare && !rules_.file.empty() && reader_.config().errors().empty()) {
       reader_.AddError(fmt::format("{}: {} is not set, so there is no queue", rules_.file.string(),
                                    keys::kQueueChildren.For(path)));
     }
@@ -325,8 +327,10 @@ class Reader {
           *children.emplace_back(std::make_shared<QueueSpec>(ReadOwn(own, parent, is_parent)));
       child.name = name;
       if (is_bare) child.allotments[""].guarantee = Quota::Uniform(Unit::kFraction, 1);
-      for (const auto& [label, each] : child.allotments)
-        weights[label] += each.guarantee.parts[0].value;
+      for (const auto& [label, each] : child.allotments) {
+        const auto [unit, value] = each.guarantee.parts[0];
+        if (unit == Unit::kWeight) weights[label] += value;
+      }
     }
     parent.children.assign(children.begin(), children.end());
     // A sum that lacks a term would be a second report of the same fault.

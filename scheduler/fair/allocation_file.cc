@@ -274,9 +274,18 @@ class Parser {
       allotment.guarantee = minimum.value;
       const Resources most =
           allotment.maximum.value.Of(Resources::Unlimited(), Resources::kUnlimited);
-      if (!minimum.value.Of({}, 0).FitsIn(most))
-        Warn("it is above the maximum, and so raises that");
+      const Resources least = minimum.value.Of({}, 0);
+      if (least.FitsIn(most)) return;
+      Warn("it is above the maximum, and so raises that");
+      for (int type = 0; type < Resources::kMaxTypes; ++type) {
+        if (least[type] > most[type])
+          allotment.maximum.value.parts[type] = minimum.value.parts[type];
+      }
     });
+    if (allotment.maximum.value.Of(Resources::Unlimited(), 1).memory_mb() == 0) {
+      reader_.AddWarning(fmt::format("{}: nothing can run in this queue, as {} has no memory",
+                                     section.origin, allotment.maximum.setting));
+    }
     if (Find(section, "maxChildResources") != nullptr) {
       ReadMaximum(section, "maxChildResources", spec.child_maximum.emplace());
     }

@@ -9,6 +9,10 @@
 namespace heddle::scheduler {
 namespace {
 
+// Sites shorten the interval to speed Hadoop up. Here it only sets how often to look for the
+// starved.
+constexpr Duration kLeastInterval{100};
+
 // Under `fair` and `fifo` ordering, a share is one of memory only.
 Resources CountedShare(const QueueSeat& leaf, const Resources& otherwise) {
   const Resources share = CurrentShare(leaf);
@@ -48,6 +52,8 @@ class FairPolicy : public Policy {
 
   Resources Entitlement(const QueueSeat& queue) const override { return SteadyShare(queue); }
 
+  Resources SafeShare(const QueueSeat& leaf) const override { return CurrentShare(leaf); }
+
   Resources Headroom(const UserSeat& user) const override {
     return CountedShare(user.leaf(), Resources::Unlimited()).Beyond(user.leaf().charged);
   }
@@ -61,7 +67,7 @@ class FairPolicy : public Policy {
     Resources whole = CountedShare(leaf, leaf.ceiling);
     if (whole.memory_mb() == 0) whole = leaf.ceiling;
     const Resources limit = whole - whole.Times(1 - share->value);  // Rounded up.
-    if ((leaf.masters + size).FitsIn(limit)) return std::nullopt;
+    if (size.FitsIn(limit.Beyond(leaf.masters))) return std::nullopt;
     return WaitReason{.kind = WaitReason::Kind::kMasterShare,
                       .queue = leaf.queue->path,
                       .setting = share->setting,
@@ -96,11 +102,12 @@ Policy::LocalityWaits ReadWaits(SettingsReader& reader) {
 
 PreemptionSettings ReadPreemption(SettingsReader& reader) {
   const Duration interval = reader.Get(keys::kFairInterval);
-  return {.enabled = reader.Get(keys::kFairPreemption),
-          .interval = interval > Duration::zero() ? interval : Duration(500),
-          .grace = reader.Get(keys::kFairGrace),
-          .min_utilization = reader.Get(keys::kFairUtilization),
-          .may_take_masters = reader.Get(keys::kFairMasterPreemption)};
+  return {
+      .enabled = reader.Get(keys::kFairPreemption),
+      .interval = interval > Duration::zero() ? std::max(interval, kLeastInterval) : Duration(500),
+      .grace = reader.Get(keys::kFairGrace),
+      .min_utilization = reader.Get(keys::kFairUtilization),
+      .may_take_masters = reader.Get(keys::kFairMasterPreemption)};
 }
 
 }  // namespace

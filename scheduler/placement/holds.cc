@@ -88,6 +88,12 @@ void Holds::Spare(Grant& victim) {
 }
 
 void Holds::Drop(Hold& hold) {
+  App& app = *hold.seat->app;
+  Remove(hold, false);
+  ranking_.Reopen(app);
+}
+
+void Holds::Remove(Hold& hold, bool is_redeemed) {
   while (!hold.victims.empty()) Spare(*hold.victims.back());
   AppSeat& seat = *hold.seat;
   App& app = *seat.app;
@@ -101,8 +107,7 @@ void Holds::Drop(Hold& hold) {
 
   app.asks.AddHeld(hold.key, -1);
   nodes_.AddHeld(*hold.node, Resources() - hold.size);
-  ranking_.Add(seat, -Ranking::Charge{.amount = hold.size, .holds = 1});
-  ranking_.Reopen(app);
+  ranking_.Add(seat, -Ranking::Charge{.amount = hold.size, .holds = 1}, /*may_open=*/!is_redeemed);
   deadlines_.erase({hold.deadline, hold.sequence});
 }
 
@@ -118,7 +123,7 @@ void Holds::Redeem(Hold& hold, const Node& node) {
     }
     SetDeadline(**heir, std::max((*heir)->deadline, hold.deadline));
   }
-  Drop(hold);
+  Remove(hold, true);
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): dropping changes the caller's list.
@@ -152,17 +157,24 @@ void Holds::OnNodeChanged(Node& node, const Resources& change) {
 }
 
 std::pair<Hold*, Node*> Holds::FindRipe(const Pool& pool,
-                                        absl::FunctionRef<Node*(const Hold&, bool)> place) const {
+                                        absl::FunctionRef<Node*(const Hold&, Where)> place) const {
   if (pool.index >= std::ssize(pools_)) return {};
   for (const auto& [sequence, hold] : pools_[pool.index].ready) {
     if (!QueuesHaveRoom(*hold)) continue;
-    if (Node* node = place(*hold, true)) return {hold, node};
+    if (Node* node = place(*hold, Where::kOwnNode)) return {hold, node};
   }
-  const std::optional<Resources> most_offered = pool.all.nodes.bound();
+  const Resources* least = pools_[pool.index].by_age.bound();
+  if (least == nullptr || !least->FitsIn(pool.offered)) return {};
+  // Only a node that has gained room can have become large enough, unless a queue stood in the way.
+  const bool only_fresh = !pool.all_fresh && ranking_.scope(pool) == nullptr;
+  if (only_fresh && !least->FitsIn(pool.MostFresh())) return {};
+  const std::optional<Resources> most_offered =
+      only_fresh ? pool.MostFresh() : nodes_.MostOffered(pool);
   if (!most_offered) return {};
   Node* node = nullptr;
   Hold* ripe = pools_[pool.index].by_age.Find(*most_offered, [&](const Hold& hold) {
-    if (QueuesHaveRoom(hold)) node = place(hold, false);
+    if (QueuesHaveRoom(hold))
+      node = place(hold, only_fresh ? Where::kFreshNodes : Where::kAllNodes);
     return node != nullptr;
   });
   return {ripe, node};

@@ -40,9 +40,9 @@ class Holds {
   static void Spare(Grant& victim);
 
   // The oldest hold whose queues have room for its container and for which `place` finds a node.
-  // `place` is told whether the hold's own node has the room.
+  enum class Where { kOwnNode, kFreshNodes, kAllNodes };
   std::pair<Hold*, Node*> FindRipe(const Pool& pool,
-                                   absl::FunctionRef<Node*(const Hold&, bool)> place) const;
+                                   absl::FunctionRef<Node*(const Hold&, Where)> place) const;
 
   // A container whose time is up and whose room is still needed. The caller must release it.
   Grant* NextVictim();
@@ -71,6 +71,7 @@ class Holds {
   };
 
   Hold& Make(AppSeat& seat, const AskKey& key, Node& node, bool preempts, Time deadline);
+  void Remove(Hold& hold, bool is_redeemed);
   void SetDeadline(Hold& hold, Time deadline);
   void NoteReadiness(Hold& hold);
 

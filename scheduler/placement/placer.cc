@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "common/prefetch.h"
 #include "scheduler/queues/ordering.h"
 #include "scheduler/queues/user_limits.h"
 
@@ -19,6 +20,13 @@ bool InOrder(Seat& seat, const Visit& visit) {
   if (seat.kind == Seat::Kind::kApp) return visit(static_cast<AppSeat&>(seat));
   const auto descend = [&](Seat& member) { return InOrder(member, visit); };
   return seat.members.Find(Resources::Unlimited(), descend) != nullptr;
+}
+
+bool IsFirstInLine(const AppSeat& app, const AskKey& key) {
+  for (const Seat* seat = &app; seat->parent != nullptr; seat = seat->parent) {
+    if (seat->parent->members.best_rank() < seat->rank) return false;
+  }
+  return app.app->asks.wanted().begin()->first.priority == key.priority;
 }
 
 }  // namespace
@@ -42,12 +50,13 @@ Placer::Choice Placer::Choose(Pool& pool) {
 }
 
 Placer::Choice Placer::FromHolds(const Pool& pool) {
-  const auto [hold, node] = holds_.FindRipe(pool, [&](const Hold& each, bool fits_own) -> Node* {
+  const auto [hold,
+              node] = holds_.FindRipe(pool, [&](const Hold& each, Holds::Where where) -> Node* {
     const AppSeat& seat = *each.seat;
     if (seat.app->wants_master && MasterRefusal(seat, each.size)) return nullptr;
-    const auto allowed = [&](const Node& place) { return GateAllows(seat, each.size, place); };
-    if (fits_own) return allowed(*each.node) ? each.node : nullptr;
-    return nodes_.Find(pool, seat.app->asks.wanted().at(each.key), seat.app->blacklist, allowed);
+    if (where == Holds::Where::kOwnNode)
+      return GateAllows(seat, each.size, *each.node) ? each.node : nullptr;
+    return FindNode(seat, seat.app->asks.wanted().at(each.key), where == Holds::Where::kFreshNodes);
   });
   if (hold == nullptr) return {};
   const Choice choice{hold->seat, hold->key, node};
@@ -57,27 +66,24 @@ Placer::Choice Placer::FromHolds(const Pool& pool) {
 
 // What has been reopened may go to any node, and everyone else only to a fresh one.
 Placer::Choice Placer::Search(const Pool& pool) {
-  const std::optional<Resources> most_offered = pool.all.nodes.bound();
-  if (!most_offered) return {};
+  if (pool.offered == Resources()) return {};
   Seat& root = queues_.root().SeatIn(pool);
   Seat* scope = pool.all_fresh ? &root : ranking_.scope(pool);
-
-  Resources most_fresh;
-  Resources all_fresh;
-  for (const Node* node : pool.fresh) {
-    most_fresh = Max(most_fresh, node->offered);
-    all_fresh += node->offered;
-  }
-  if (all_fresh == pool.all.offered) return Walk(root, most_fresh, true);
+  if (!pool.all_fresh && pool.OffersOnlyFresh()) scope = nullptr;
 
   Choice reopened;
-  if (scope != nullptr) reopened = Walk(*scope, Min(*most_offered, scope->RoomOnPath()), false);
-  if (scope == &root || most_fresh == Resources()) return reopened;
+  if (scope != nullptr) {
+    reopened = Walk(
+        *scope, Min(nodes_.MostOffered(pool).value_or(Resources()), scope->RoomOnPath()), false);
+  }
+  const Resources most_fresh = scope == &root ? Resources() : pool.MostFresh();
+  if (most_fresh == Resources()) return reopened;
   const Choice other = Walk(root, most_fresh, true);
   return other && (!reopened || Precedes(*other.seat, *reopened.seat)) ? other : reopened;
 }
 
 Placer::Choice Placer::Walk(Seat& seat, const Resources& room, bool fresh_only) {
+  Prefetch(&seat);
   if (seat.kind == Seat::Kind::kApp) return Visit(static_cast<AppSeat&>(seat), room, fresh_only);
   const Resources allowed = Min(room, seat.Room());
   Choice best;
@@ -87,7 +93,7 @@ Placer::Choice Placer::Walk(Seat& seat, const Resources& room, bool fresh_only) 
     if (best && best.seat->rank < member.rank) return true;
     const Choice choice = Walk(member, allowed, fresh_only);
     if (choice && (!best || choice.seat->rank < best.seat->rank)) best = choice;
-    return best && (member.kind != Seat::Kind::kUser || best.seat->rank <= member.rank);
+    return best && (member.kind != Seat::Kind::kUser || !(member.rank < best.seat->rank));
   });
   return best;
 }
@@ -95,6 +101,7 @@ Placer::Choice Placer::Walk(Seat& seat, const Resources& room, bool fresh_only) 
 // A choice with no node is to be set aside.
 Placer::Choice Placer::Visit(AppSeat& seat, const Resources& room, bool fresh_only) {
   App& app = *seat.app;
+  Prefetch(&app, App::kHotBytes);
   const Pool& pool = *seat.pool;
   if (!app.competes() || seat.user().parked_at) return {};
   for (const auto& [key, group] : app.asks.wanted()) {
@@ -102,12 +109,16 @@ Placer::Choice Placer::Visit(AppSeat& seat, const Resources& room, bool fresh_on
     if (!group.is_open() || !MayUse(pool, app, group) || !size.FitsIn(room)) continue;
     if (!IsWithinShare(seat.user(), queues_.policy().rules().sizing)) return {&seat};
     if (app.wants_master && MasterRefusal(seat, size)) return {&seat};
-    const auto allowed = [&](const Node& node) { return GateAllows(seat, size, node); };
-    Node* node = fresh_only ? nodes_.FindFresh(pool, group, app.blacklist, allowed)
-                            : nodes_.Find(pool, group, app.blacklist, allowed);
+    Node* node = FindNode(seat, group, fresh_only);
     if (node != nullptr && !WaitsForNearerNode(app, key, pool, *node)) return {&seat, key, node};
   }
   return {};
+}
+
+Node* Placer::FindNode(const AppSeat& seat, const AskTable::Group& group, bool fresh_only) const {
+  const auto allowed = [&](const Node& node) { return GateAllows(seat, group.size, node); };
+  return fresh_only ? nodes_.FindFresh(*seat.pool, group, seat.app->blacklist, allowed)
+                    : nodes_.Find(*seat.pool, group, seat.app->blacklist, allowed);
 }
 
 std::optional<WaitReason> Placer::MasterRefusal(const AppSeat& seat, const Resources& size) const {
@@ -169,7 +180,9 @@ void Placer::CancelAlarm(App& app) {
 // If `winner` overtakes a larger container, that one gets the node instead, to wait on.
 bool Placer::ReserveAhead(const Choice& winner) {
   const Pool& pool = *winner.seat->pool;
-  if (pool.index == Pool::kBorrowed || !winner.node->holds.empty()) return false;
+  if (pool.index == Pool::kBorrowed || !winner.node->holds.empty() ||
+      IsFirstInLine(*winner.seat, winner.key))
+    return false;
   const double nodes = pool.all.size;
   const double each = std::ceil(nodes * queues_.policy().rules().reservable_nodes);
   if (holds_.ReservationsIn(pool) >= std::max(each, std::floor(nodes * kReservableInAll))) {

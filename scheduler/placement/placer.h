@@ -54,6 +54,7 @@ class Placer {
   Choice Search(const Pool& pool);
   Choice Walk(Seat& seat, const Resources& room, bool fresh_only);
   Choice Visit(AppSeat& seat, const Resources& room, bool fresh_only);
+  Node* FindNode(const AppSeat& seat, const AskTable::Group& group, bool fresh_only) const;
   bool GateAllows(const AppSeat& seat, const Resources& size, const Node& node) const;
   bool WaitsForNearerNode(App& app, const AskKey& key, const Pool& pool, const Node& node);
   bool ReserveAhead(const Choice& winner);

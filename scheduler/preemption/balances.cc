@@ -19,7 +19,7 @@ bool Balance::CanPayInFull(const Resources& loss) const {
   return false;
 }
 
-Balances::Balances(const Queue& root, const Pool& pool, const Sizing& sizing) : sizing_(sizing) {
+Balances::Balances(const Queue& root, const Pool& pool, const Policy& policy) : policy_(policy) {
   const QueueSeat& seat = root.SeatIn(pool);
   Gather(seat);
   Of(seat).share = Min(sizing_.Counted(seat.ceiling), Of(seat).demand);
@@ -39,6 +39,7 @@ void Balances::Gather(const QueueSeat& queue) {
     balance.demand = Min(balance.demand, Max(member.maximum, balance.holding));
     total.holding += balance.holding;
     total.demand += balance.demand;
+    total.kept += balance.kept;
   };
   for (const auto& [name, child] : queue.queue->children) {
     if (child->running == 0) continue;
@@ -49,6 +50,7 @@ void Balances::Gather(const QueueSeat& queue) {
     if (const AppSeat* seat = app->SeatIn(*queue.pool)) Gather(*seat);
   }
   for (const auto& [name, user] : queue.users) add(*user);
+  if (!queue.users.empty() && !queue.queue->spec->preemption.may_lose) total.kept = total.holding;
 }
 
 void Balances::Gather(const AppSeat& seat) {
@@ -78,12 +80,15 @@ void Balances::ShareOut(const QueueSeat& queue) {
   for (const auto& [name, child] : queue.queue->children) {
     if (child->running == 0) continue;
     const QueueSeat& seat = *seats.emplace_back(&child->SeatIn(*queue.pool));
-    claims.push_back({seat.weight, seat.guarantee, Min(Of(seat).demand, seat.maximum)});
+    claims.push_back(
+        {seat.weight, Max(seat.guarantee, Of(seat).kept), Min(Of(seat).demand, seat.maximum)});
   }
   const std::vector<Resources> shares = Divide(Of(queue).share, claims);
   for (size_t i = 0; i < seats.size(); ++i) {
-    Of(*seats[i]).share = shares[i];
+    Balance& balance = Of(*seats[i]);
+    balance.share = shares[i];
     ShareOut(*seats[i]);
+    balance.share = Max(balance.share, Min(policy_.SafeShare(*seats[i]), balance.demand));
   }
 }
 

@@ -2,8 +2,7 @@
 
 #include <absl/container/node_hash_map.h>
 
-#include "scheduler/queues/queue.h"
-#include "scheduler/sizing.h"
+#include "scheduler/policy.h"
 
 namespace heddle::scheduler {
 
@@ -17,14 +16,15 @@ struct Balance {
   Resources holding;
   Resources demand;  // What it holds, and what more its limits would let it use.
   Resources share;
+  Resources kept;  // The part of its holding that may not be preempted.
 };
 
 // The balances of one pool, for one round of preemption. A queue's share is what it would have if
-// the pool were divided afresh, with nobody given more than they ask for. The shares add up to no
-// more than the pool, so whoever stays within one is never a victim, and preemption cannot cycle.
+// the pool were divided afresh, with nobody given more than they ask for. One may preempt only to
+// get within its share, and is a victim only while above it, so preemption cannot cycle.
 class Balances {
  public:
-  Balances(const Queue& root, const Pool& pool, const Sizing& sizing);
+  Balances(const Queue& root, const Pool& pool, const Policy& policy);
 
   Balance& Of(const Seat& seat) { return balances_[&seat]; }
 
@@ -39,7 +39,8 @@ class Balances {
   void Gather(const AppSeat& seat);
   void ShareOut(const QueueSeat& queue);
 
-  const Sizing& sizing_;
+  const Policy& policy_;
+  const Sizing& sizing_ = policy_.rules().sizing;
   absl::node_hash_map<const Seat*, Balance> balances_;
 };
 

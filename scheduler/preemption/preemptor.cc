@@ -26,14 +26,14 @@ class Preemptor::Round {
         pool_(pool),
         policy_(owner.queues_.policy()),
         settings_(policy_.rules().preemption),
-        balances_(owner.queues_.root(), pool, policy_.rules().sizing) {
+        balances_(owner.queues_.root(), pool, policy_) {
     borrowers_.holding = Resources::Unlimited();
   }
 
   void Run() {
     const QueueSeat& root = owner_.queues_.root().SeatIn(pool_);
     Resources used = root.used();
-    if (!pool_.exclusive) used = pool_.capacity - Min(pool_.all.offered, pool_.capacity);
+    if (!pool_.exclusive) used = pool_.capacity - Min(pool_.offered, pool_.capacity);
     is_busy_ = !used.FitsIn(pool_.capacity.Times(settings_.min_utilization));
     std::vector<QueueSeat*> leaves;
     FindLeaves(owner_.queues_.root(), leaves);
@@ -45,7 +45,8 @@ class Preemptor::Round {
     });
     for (QueueSeat* leaf : leaves) FeedQueue(*leaf);
     for (const QueueSeat* leaf : leaves) {
-      if (leaf->queue->spec->preemption.within) FeedWithin(*leaf);
+      const PreemptionSpec& spec = leaf->queue->spec->preemption;
+      if (spec.within && spec.share_patience) FeedWithin(*leaf);
     }
   }
 

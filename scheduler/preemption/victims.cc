@@ -64,9 +64,9 @@ const std::vector<Grant*>& VictimPicker::CandidatesIn(const Seat& level) {
   const Seat& queue = level.kind == Seat::Kind::kQueue ? level : *level.parent;
   ForEachApp(*static_cast<const QueueSeat&>(queue).queue, [&](const App& app) {
     effort_ += std::ssize(app.grants);
-    for (const auto& grant : app.grants) {
+    for (Grant* grant : app.grants) {
       if (grant->seat->IsWithin(level) && terms_.payer(*grant) != nullptr) {
-        candidates.push_back(grant.get());
+        candidates.push_back(grant);
       }
     }
   });

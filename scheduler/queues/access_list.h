@@ -23,6 +23,8 @@ class AccessList {
   static std::optional<std::string> Doubt(std::string_view text);
 
   bool Allows(const User& user) const;
+  bool allows_everyone() const { return everyone_; }
+  bool names_anyone() const { return !everyone_ && !(users_.empty() && groups_.empty()); }
 
  private:
   bool everyone_ = false;

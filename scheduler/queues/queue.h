@@ -144,16 +144,14 @@ struct Queue {
 struct Grant {
   const Resources& size() const { return ask.size; }
 
-  ContainerId id;  // For the scheduler's user to fill in.
   AppSeat* seat = nullptr;
   Node* node = nullptr;
-  AskTable::Taken ask;
+  Hold* doomed_for = nullptr;  // It is to be preempted, to make room for this.
+  int app_slot = 0;            // In App::grants.
   bool is_master = false;
   int64_t sequence = 0;
   Time since;
-  Hold* doomed_for = nullptr;  // It is to be preempted, to make room for this.
-  int app_slot = 0;            // In App::grants.
-  int node_slot = 0;           // In Node::grants.
+  AskTable::Taken ask;
 };
 
 // Room on a node, and in the queues, that is kept for one container until all of it is free.
@@ -178,27 +176,28 @@ struct App {
   // Whether its asks are open to the scheduler.
   bool competes() const { return running && !stands_back; }
 
+  // What every grant reads comes first.
+  static constexpr size_t kHotBytes = 448;
   Queue* queue = nullptr;  // A leaf.
+  void* owner = nullptr;   // For the scheduler's user.
   int64_t sequence = 0;
   int priority = 0;           // Higher goes first.
   bool wants_master = false;  // If so, `asks` is for its AM and nothing else.
   bool running = false;       // RunLimits has let it in.
   bool stands_back = false;   // MasterLines says so.
-  absl::InlinedVector<std::unique_ptr<AppSeat>, 2> seats;
-  AskTable asks;
-  Blacklist blacklist;
   Time waiting_since = kNever;
-  ApplicationId id;
-  std::string user;
-
-  std::vector<std::unique_ptr<Grant>> grants;
-  std::map<int64_t, Grant*> growing;  // By sequence.
-  int doomed = 0;                     // How many of its grants are.
-
+  absl::InlinedVector<std::unique_ptr<AppSeat>, 2> seats;
+  std::vector<Grant*> grants;
   std::vector<Hold*> holds;
+  int doomed = 0;               // How many of its grants are.
   int lapsed_reservations = 0;  // Since one last bore fruit.
   Time may_reserve_at;
+  AskTable asks;
+  std::map<int64_t, Grant*> growing;  // By sequence.
+  Blacklist blacklist;
   Time locality_alarm = kNever;
+  ApplicationId id;
+  std::string user;
 };
 
 // The order in which waiting applications are let in.

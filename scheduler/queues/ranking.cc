@@ -21,10 +21,9 @@ std::unique_ptr<Kind> MakeSeat(Seat::Kind kind, Seat* parent, Pool& pool) {
 
 // What the members of `seat` want at least. A seat that has no room for that drops out, so that
 // searches do not keep running into it.
-std::optional<Resources> LeastThatFits(const Seat& seat) {
-  std::optional<Resources> least = seat.members.bound();
-  if (least && !least->FitsIn(seat.Room())) least.reset();
-  return least;
+const Resources* LeastThatFits(const Seat& seat) {
+  const Resources* least = seat.members.bound();
+  return least != nullptr && least->FitsIn(seat.Room()) ? least : nullptr;
 }
 
 void Unpark(UserSeat& user) {
@@ -107,10 +106,12 @@ void Ranking::SetLimits(UserSeat& user) const {
 AppSeat& Ranking::Admit(App& app, Pool& pool) {
   if (AppSeat* seat = app.SeatIn(pool)) return *seat;
   QueueSeat& leaf = app.queue->SeatIn(pool);
-  std::unique_ptr<UserSeat>& user = leaf.users[app.user];
+  // Users who have no limits need no seats of their own.
+  const std::string name = app.queue->spec->user_limits ? app.user : "";
+  std::unique_ptr<UserSeat>& user = leaf.users[name];
   if (user == nullptr) {
     user = MakeSeat<UserSeat>(Seat::Kind::kUser, &leaf, pool);
-    user->name = app.user;
+    user->name = name;
     user->sequence = users_seated_++;
     SetLimits(*user);
   }
@@ -134,14 +135,14 @@ void Ranking::Dismiss(App& app) {
     OfferUser(user);
     if (--user.apps == 0) {
       leaf.members.Remove(user.slot);
-      leaf.users.erase(app.user);
+      leaf.users.erase(leaf.users.find(user.name));
     }
     OfferQueues(leaf);
   }
 }
 
-void Ranking::Add(AppSeat& seat, const Charge& charge) {
-  const bool frees = !Resources().FitsIn(charge.amount);
+void Ranking::Add(AppSeat& seat, const Charge& charge, bool may_open) {
+  const bool frees = may_open && !Resources().FitsIn(charge.amount);
   Seat* highest_tight = nullptr;
   for (Seat* level = &seat; level != nullptr; level = level->parent) {
     if (frees && !sizing().maximum.FitsIn(level->maximum - level->charged) &&
@@ -204,7 +205,7 @@ void Ranking::Offer(AppSeat& seat) {
 
 void Ranking::OfferUser(UserSeat& user) {
   QueueSeat& leaf = user.leaf();
-  const bool active = user.members.bound().has_value() || user.holds > 0;
+  const bool active = !user.members.empty() || user.holds > 0;
   if (user.active) leaf.active_load -= user.load;
   user.load = Measure(leaf, user.charged);
   if (active) leaf.active_load += user.load;
@@ -217,7 +218,7 @@ void Ranking::OfferUser(UserSeat& user) {
     if (active && !IsWithinShare(user, sizing())) return Park(user);
     if (active) Widen(user);
   }
-  if (const std::optional<Resources> least = LeastThatFits(user)) {
+  if (const Resources* least = LeastThatFits(user)) {
     user.rank = user.members.best_rank();
     leaf.members.Set(user.slot, user.rank, *least);
   } else {
@@ -237,8 +238,8 @@ void Ranking::OfferQueues(QueueSeat& leaf) {
     OfferUser(*leaf.parked.begin()->second);
   }
   for (QueueSeat* seat = &leaf; seat->parent != nullptr; seat = seat->parent_queue()) {
-    seat->rank = RankOf(*seat);
-    if (const std::optional<Resources> least = LeastThatFits(*seat)) {
+    if (const Resources* least = LeastThatFits(*seat)) {
+      seat->rank = RankOf(*seat);
       seat->parent->members.Set(seat->slot, seat->rank, *least);
     } else {
       seat->parent->members.Clear(seat->slot);

@@ -36,8 +36,8 @@ class Ranking {
   // Takes away all its seats, to which nothing may be charged.
   void Dismiss(App& app);
 
-  // Refresh() must follow.
-  void Add(AppSeat& seat, const Charge& charge);
+  // Refresh() must follow. Without `may_open`, room that it frees is about to be charged again.
+  void Add(AppSeat& seat, const Charge& charge, bool may_open = true);
 
   // Says that what `app` has or wants has changed.
   void Refresh(App& app);

@@ -7,29 +7,38 @@ namespace {
 
 enum Kind { kSteady, kCurrent };
 
-constexpr double kLeastWeight = 1e-12;
-
-// The level at which claims of clamp(weight * level, floor, cap) use up `spare` beyond the floors.
-double WaterLevel(std::span<const Claim> claims, int type, double spare) {
-  // Each claim starts to rise at one level, and stops at another.
+// Raises the parts of `type` in proportion to their weights, until `spare` is used up or each has
+// reached its cap. Returns what is left.
+template <typename WeightOf>
+double Fill(std::span<const Claim> claims, int type, WeightOf weight_of, double spare,
+            std::vector<double>& parts) {
+  // As a common level rises, each part starts to rise with it at one point, and stops at another.
   std::vector<std::pair<double, double>> turns;
-  for (const Claim& claim : claims) {
-    if (claim.cap[type] <= claim.floor[type]) continue;
-    const double weight = std::max(claim.weight, kLeastWeight);
-    turns.emplace_back(static_cast<double>(claim.floor[type]) / weight, weight);
-    turns.emplace_back(static_cast<double>(claim.cap[type]) / weight, -weight);
+  for (size_t i = 0; i < claims.size(); ++i) {
+    const double weight = weight_of(claims[i]);
+    const auto cap = static_cast<double>(claims[i].cap[type]);
+    if (weight == 0 || cap <= parts[i]) continue;
+    turns.emplace_back(parts[i] / weight, weight);
+    turns.emplace_back(cap / weight, -weight);
   }
   std::ranges::sort(turns);
   double level = 0;
   long double slope = 0;
   for (const auto& [turn, change] : turns) {
     const auto rise = static_cast<double>(slope * (turn - level));
-    if (rise > spare) return level + static_cast<double>(spare / slope);
+    if (rise > spare) {
+      level += static_cast<double>(std::exchange(spare, 0) / slope);
+      break;
+    }
     spare -= rise;
     level = turn;
     slope += change;
   }
-  return level;
+  for (size_t i = 0; i < claims.size(); ++i) {
+    parts[i] = std::clamp(weight_of(claims[i]) * level, parts[i],
+                          static_cast<double>(claims[i].cap[type]));
+  }
+  return spare;
 }
 
 Resources ShareOf(const QueueSeat& seat, Kind kind) {
@@ -55,24 +64,29 @@ Resources ShareOf(const QueueSeat& seat, Kind kind) {
 }  // namespace
 
 std::vector<Resources> Divide(const Resources& total, std::span<const Claim> claims) {
-  std::vector<Resources> parts(claims.size());
+  std::vector<Resources> shares(claims.size());
+  std::vector<double> parts(claims.size());
   for (int type = 0; type < Resources::kMaxTypes; ++type) {
     if (total[type] == 0) continue;
-    const auto floor_of = [type](const Claim& claim) {
-      return static_cast<double>(std::min(claim.floor[type], claim.cap[type]));
-    };
     double floors = 0;
-    for (const Claim& claim : claims) floors += floor_of(claim);
+    for (size_t i = 0; i < claims.size(); ++i) {
+      floors += parts[i] =
+          static_cast<double>(std::min(claims[i].floor[type], claims[i].cap[type]));
+    }
     const auto whole = static_cast<double>(total[type]);
-    const double level = floors < whole ? WaterLevel(claims, type, whole - floors) : 0;
+    if (floors < whole) {
+      const double left = Fill(
+          claims, type, [](const Claim& claim) { return claim.weight; }, whole - floors, parts);
+      Fill(
+          claims, type, [](const Claim& claim) { return claim.weight == 0 ? 1.0 : 0.0; }, left,
+          parts);
+    }
     const double shrink = floors > whole ? whole / floors : 1;
     for (size_t i = 0; i < claims.size(); ++i) {
-      const double part =
-          std::max(floor_of(claims[i]) * shrink, std::max(claims[i].weight, kLeastWeight) * level);
-      parts[i][type] = std::min(Resources::Clamp(part + 1e-3), claims[i].cap[type]);
+      shares[i][type] = Resources::Clamp(parts[i] * shrink + 1e-4);
     }
   }
-  return parts;
+  return shares;
 }
 
 Resources SteadyShare(const QueueSeat& queue) { return ShareOf(queue, kSteady); }

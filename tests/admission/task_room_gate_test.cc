@@ -24,7 +24,7 @@ TEST(TaskRoomGateTest, KeepsRoomForATaskAndSaysSo) {
   EXPECT_THAT(cluster.Report(apps[7]).diagnostics,
               HasSubstr("with 7 ApplicationMasters running in root, one more would leave no room"));
 
-  EXPECT_OK(cluster->applications().Kill(apps[0], "", ""));
+  EXPECT_OK(cluster->applications().Kill(apps[0], {""}, ""));
   cluster.Settle();
   EXPECT_TRUE(cluster.IsLaunched(apps[7]));
 }
@@ -58,7 +58,7 @@ TEST(TaskRoomGateTest, GuessesThatTasksAreAsLargeAsTheirMasterForAWhile) {
 }
 
 TEST(TaskRoomGateTest, KeepsRoomWithinAQueuesMaximumWithoutHoldingOthersBack) {
-  TestCluster cluster({}, "<queue name='q'><maxResources>memory-mb=3072</maxResources></queue>");
+  TestCluster cluster(Fair("<queue name='q'><maxResources>memory-mb=3072</maxResources></queue>"));
   cluster.AddNode("a", 16);
   Submission submission = TestCluster::Managed();
   submission.queue = "root.q";

@@ -11,7 +11,7 @@ using testing::SizeIs;
 
 std::vector<std::string> HostsOf(const std::vector<GrantedContainer>& granted) {
   std::vector<std::string> hosts(granted.size());
-  std::ranges::transform(granted, hosts.begin(), [](const auto& each) { return each.node.host; });
+  std::ranges::transform(granted, hosts.begin(), [](const auto& each) { return each.node->host; });
   return hosts;
 }
 
@@ -28,7 +28,8 @@ class AllocateTest : public testing::Test {
     app = cluster.StartUnmanaged();
   }
 
-  TestCluster cluster{{{"yarn.nm.liveness-monitor.expiry-interval-ms", "1d"}}};
+  TestCluster cluster{
+      Fair("", {{"yarn.resourcemanager.rm.container-allocation.expiry-interval-ms", "10m"}})};
   ApplicationId app;
 };
 
@@ -106,7 +107,7 @@ TEST_F(AllocateTest, AGrantThatIsNeverStartedIsTakenBack) {
   ASSERT_THAT(reply->ended, SizeIs(1));
   EXPECT_EQ(reply->ended[0].id, granted[1].id);
 
-  cluster->nodes().Report(granted[1].node, {granted[1].id});
+  cluster->nodes().Report(*granted[1].node, {granted[1].id});
   EXPECT_THAT(cluster.TakeEffects<effect::StopContainer>(), SizeIs(1));
 }
 
@@ -143,7 +144,7 @@ TEST(WaitingTest, TheReasonFollowsTheCluster) {
 }
 
 TEST(FairTest, QueuesShareByWeightAndApplicationsEqually) {
-  TestCluster cluster({}, "<queue name='big'><weight>3</weight></queue><queue name='small'/>");
+  TestCluster cluster(Fair("<queue name='big'><weight>3</weight></queue><queue name='small'/>"));
   const std::vector apps = {cluster.StartUnmanaged("big"), cluster.StartUnmanaged("big"),
                             cluster.StartUnmanaged("small")};
   for (const ApplicationId& app : apps) cluster.Get(app, {Want(100)});
@@ -155,13 +156,15 @@ TEST(FairTest, QueuesShareByWeightAndApplicationsEqually) {
 
 TEST(FairTest, AParentsMaximumLimitsGrantsAndHeadroom) {
   TestCluster cluster(
-      {}, "<queue name='p' type='parent'><maxResources>memory-mb=3072</maxResources></queue>");
+      Fair("<queue name='p' type='parent'><maxResources>memory-mb=3072</maxResources></queue>"));
   cluster.AddNode("a", 16);
   const ApplicationId first = cluster.StartUnmanaged("p.one");
   const ApplicationId second = cluster.StartUnmanaged("p.two");
-  EXPECT_EQ(cluster.Allocate(first, {.asks = {Want(2)}})->headroom.memory_mb(), 1024);
+  EXPECT_EQ(cluster.Allocate(first, {.asks = {Want(1)}})->headroom.memory_mb(), 512);
+  cluster.Get(first, {Want(1)});
   EXPECT_THAT(cluster.Get(second, {Want(5)}), SizeIs(1));
-  EXPECT_THAT(cluster.Report(second).diagnostics, HasSubstr("maximum of queue root.p leaves 0 MB"));
+  EXPECT_THAT(cluster.Report(second).diagnostics,
+              HasSubstr("maximum of queue root.p is 3072 MB, and it has 3072 MB"));
 }
 
 }  // namespace

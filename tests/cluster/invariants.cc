@@ -5,28 +5,39 @@
 namespace heddle::cluster {
 namespace {
 
+using scheduler::Grant;
+using scheduler::Hold;
+using scheduler::Pool;
+using scheduler::Queue;
+using scheduler::Seat;
+
 struct Total {
-  void Add(const Container& container) {
-    used += container.grant->size();
+  void Add(const Grant& grant) {
+    used += grant.size();
     ++containers;
+    if (grant.is_master) masters += grant.size();
   }
 
   Resources used;
+  Resources masters;
+  Resources held;
   int64_t containers = 0;
 };
 
 class Checker {
  public:
-  explicit Checker(const State& state) : state_(state) {
+  Checker(const State& state, int64_t grants_checked)
+      : last_grant(grants_checked), state_(state), grants_checked_(grants_checked) {
     for (const auto& [id, application] : state.applications) CheckApplication(application);
+    Require(containers_ == state.containers.size(), "the dead hold nothing");
     CheckNodes();
     CheckQueue(state.scheduler.queues().root());
-    Require(state.scheduler.queues().root().containers == containers_, "the root holds all");
     Require(std::ssize(state.completed) <= state.settings.max_completed_applications,
             "few enough ended applications are kept");
   }
 
   std::vector<std::string> broken;
+  int64_t last_grant;
 
  private:
   void Require(bool holds, const char* promise) {
@@ -34,19 +45,16 @@ class Checker {
   }
 
   void CheckApplication(const Application& application) {
-    Total total;
     int masters = 0;
-    for (const auto& [id, container] : application.containers) {
-      total.Add(container);
-      by_node_[container.node].Add(container);
-      for (const auto* queue = application.queue; queue != nullptr; queue = queue->parent) {
-        by_queue_[queue].Add(container);
-      }
-      masters += container.grant->is_master ? 1 : 0;
-      Require(container.node->containers.contains(id), "a container's node lists it");
+    for (const Container* container : application.Containers()) {
+      CheckGrant(*container);
+      masters += container->is_master ? 1 : 0;
+      ++containers_;
+      Require(std::ranges::count(container->node->grants, container) == 1,
+              "a container's node lists it");
+      Require(container->unstarted.is_linked() == (container->stage == Container::Stage::kAcquired),
+              "a container expires unless it is started");
     }
-    containers_ += total.containers;
-
     const AttemptState attempt = application.attempt().state;
     const bool live = attempt <= AttemptState::kFinishing;
     const bool has_master =
@@ -56,75 +64,132 @@ class Checker {
             "the scheduler knows just the live applications");
     Require(HasEnded(application.state) == (attempt >= AttemptState::kFinishing),
             "an application ends with its last attempt");
-    if (application.claim == nullptr)
-      return Require(total.containers == 0, "the dead hold nothing");
-    Require(
-        application.claim->used == total.used && application.claim->containers == total.containers,
-        "an application's total is the sum of its containers");
-    CheckNothingWaitsInVain(*application.claim);
+    if (application.claim == nullptr) return;
+    const scheduler::App& app = *application.claim;
+    Require(app.running || app.grants.empty(), "one that may not run has nothing");
+    Require(app.queue->path == application.queue, "an application knows its queue");
+    CheckHolds(app);
+    for (const auto& seat : app.seats) CheckSeat(*seat);
+    std::ranges::move(BrokenWaitingInvariants(state_, app), std::back_inserter(broken));
   }
 
-  void CheckNothingWaitsInVain(const scheduler::App& app) {
-    for (const auto& entry : app.asks.wanted()) {
-      const scheduler::AskTable::Group& group = entry.second;
-      const auto could_take = [&](const auto& id_and_node) {
-        const scheduler::Node* node = id_and_node.second.room;
-        if (node == nullptr || !node->open || !group.size.FitsIn(node->capacity - node->used)) {
-          return false;
-        }
-        const auto rack = group.racks.find(node->rack->name);
-        const bool wanted_there = group.total.relax_locality ||
-                                  group.hosts.contains(node->id.host) ||
-                                  (rack != group.racks.end() && rack->second.relax_locality);
-        const bool refused =
-            app.wants_master && (state_.gate.Refusal(*app.parent, group.size) ||
-                                 state_.gate.Refusal(*app.parent, group.size, *node));
-        return wanted_there && !refused && !app.blacklist.contains(node->id.host) &&
-               !app.blacklist.contains(node->rack->name);
-      };
-      Require(
-          !group.size.FitsIn(app.parent->Room()) || std::ranges::none_of(state_.nodes, could_take),
-          "nothing that fits and is allowed is left waiting");
+  void CheckGrant(const Grant& grant) {
+    by_node_[grant.node].Add(grant);
+    Require(grant.seat->pool->Contains(*grant.node), "a container counts in its node's pool");
+    const bool is_new = grant.sequence > grants_checked_;
+    last_grant = std::max(last_grant, grant.sequence);
+    if (is_new) {
+      Require(grant.seat->pool->index == grant.ask.pool ||
+                  (grant.seat->pool->index == Pool::kBorrowed && !grant.is_master &&
+                   grant.ask.pool == Pool::kUnlabelled),
+              "a container goes to the label that it asks for, or borrows");
     }
-    Require(app.asks.wanted().empty() != state_.scheduler.Why(app).has_value(),
-            "whoever waits is told why");
+    for (const Seat* seat = grant.seat; seat != nullptr; seat = seat->parent) {
+      by_seat_[seat].Add(grant);
+      if (!is_new || Min(seat->used().Beyond(seat->maximum), grant.size()) == Resources()) continue;
+      if (seat->kind == Seat::Kind::kUser) {
+        Require(!HasOlderTask(grant), "only a first task passes a user's limit");
+      } else {
+        Require(false, "no queue passes its maximum");
+      }
+    }
+  }
+
+  bool HasOlderTask(const Grant& grant) const {
+    return std::ranges::any_of(state_.containers, [&](const auto& entry) {
+      const Grant& other = entry.second;
+      return other.seat->parent == grant.seat->parent && !other.is_master &&
+             other.sequence < grant.sequence;
+    });
+  }
+
+  void CheckHolds(const scheduler::App& app) {
+    std::map<AskKey, int> by_key;
+    for (const Hold* hold : app.holds) {
+      ++by_key[hold->key];
+      by_node_[hold->node].held += hold->size;
+      Require(app.asks.wanted().contains(hold->key), "room is held only for what is wanted");
+      for (const Seat* seat = hold->seat; seat != nullptr; seat = seat->parent) {
+        by_seat_[seat].held += hold->size;
+      }
+      for (const Grant* victim : hold->victims) {
+        Require(victim->doomed_for == hold, "a victim knows its hold");
+      }
+    }
+    for (const auto& [key, group] : app.asks.wanted()) {
+      Require(group.held == by_key[key] && group.held <= group.total.count,
+              "an ask knows its holds");
+    }
+    const auto is_doomed = [](const auto& grant) { return grant->doomed_for != nullptr; };
+    Require(std::ranges::count_if(app.grants, is_doomed) == app.doomed, "the doomed are counted");
   }
 
   void CheckNodes() {
-    Resources capacity;
-    Resources offered;
+    const scheduler::Sizing& sizing = state_.scheduler.sizing();
     for (const auto& [id, node] : state_.nodes) {
-      const Total& total = by_node_[&node];
-      Require(std::ssize(node.containers) == total.containers, "a node lists only live containers");
+      const Total& total = by_node_[node.room];
+      Require(std::ssize(node.Containers()) == total.containers,
+              "a node lists only live containers");
       Require((node.room != nullptr) == (node.state == NodeState::kRunning),
               "the scheduler knows just the running nodes");
-      Require(node.Report().used == total.used, "a node's total is the sum of its containers");
-      Require(total.used.FitsIn(node.capacity), "no node is over-committed");
+      Require(total.used.FitsIn(sizing.Counted(node.capacity)), "no node is over-committed");
       if (node.room == nullptr) continue;
-      capacity += node.capacity;
-      const Resources free = node.capacity - total.used;
-      if (node.room->open && state_.settings.sizing.minimum.FitsIn(free)) offered += free;
+      Require(node.room->used == total.used && node.room->held == total.held &&
+                  node.room->masters == total.masters,
+              "a node's totals are the sums of its containers and holds");
     }
-    Require(state_.scheduler.nodes().capacity() == capacity, "the capacity is that of the nodes");
-    Require(state_.scheduler.nodes().Offered({}) == offered, "the free room is that of the nodes");
+    for (const Pool& pool : state_.scheduler.nodes().pools()) {
+      Resources capacity;
+      Resources offered;
+      Resources most;
+      for (const auto& [sequence, node] : state_.scheduler.nodes().all()) {
+        if (!pool.Contains(*node)) continue;
+        capacity += node->capacity;
+        const Resources free = node->Free().Beyond(node->held);
+        if (!node->open || !sizing.minimum.FitsIn(free)) continue;
+        offered += free;
+        most = Max(most, free);
+      }
+      Require(pool.capacity == capacity, "a pool's capacity is that of its nodes");
+      Require(state_.scheduler.nodes().MostOffered(pool).value_or(Resources()) == most,
+              "a pool knows its largest free room");
+      Require(pool.offered == offered && pool.all.offered == offered,
+              "a pool's free room is that of its nodes");
+    }
   }
 
-  void CheckQueue(const scheduler::Queue& queue) {
-    const Total& total = by_queue_[&queue];
-    Require(queue.used == total.used && queue.containers == total.containers,
-            "a queue's total is the sum of its containers");
-    Require(total.used.FitsIn(queue.maximum), "no queue passes its maximum");
+  void CheckSeat(const Seat& seat) {
+    const Total& total = by_seat_[&seat];
+    Require(seat.used() == total.used && seat.containers == total.containers &&
+                seat.held == total.held && seat.masters == total.masters,
+            "a seat's totals are the sums of its containers and holds");
+  }
+
+  void CheckQueue(const Queue& queue) {
+    int running = 0;
+    scheduler::ForEachApp(queue,
+                          [&](const scheduler::App& app) { running += app.running ? 1 : 0; });
+    Require(queue.running == running, "a queue knows how many applications run");
+    for (const auto& seat : queue.seats) {
+      CheckSeat(*seat);
+      for (const auto& [name, user] : seat->users) CheckSeat(*user);
+    }
     for (const auto& [name, child] : queue.children) CheckQueue(*child);
   }
 
   const State& state_;
-  std::map<const Node*, Total> by_node_;
-  std::map<const scheduler::Queue*, Total> by_queue_;
-  int64_t containers_ = 0;
+  int64_t grants_checked_;
+  size_t containers_ = 0;
+  std::map<const scheduler::Node*, Total> by_node_;
+  std::map<const Seat*, Total> by_seat_;
 };
 
 }  // namespace
 
-std::vector<std::string> BrokenInvariants(const State& state) { return Checker(state).broken; }
+std::vector<std::string> BrokenInvariants(const State& state, int64_t& grants_checked) {
+  const Checker checker(state, grants_checked);
+  grants_checked = checker.last_grant;
+  return checker.broken;
+}
 
 }  // namespace heddle::cluster

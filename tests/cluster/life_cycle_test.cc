@@ -23,8 +23,11 @@ class LifeCycleTest : public testing::Test {
 
   ApplicationState state() const { return cluster.Report(app).state; }
 
-  TestCluster cluster{{{"yarn.nm.liveness-monitor.expiry-interval-ms", "1h"},
-                       {"yarn.resourcemanager.max-completed-applications", "2"}}};
+  TestCluster cluster{
+      Fair("", {{"yarn.nm.liveness-monitor.expiry-interval-ms", "1h"},
+                {"yarn.am.liveness-monitor.expiry-interval-ms", "15m"},
+                {"yarn.resourcemanager.rm.container-allocation.expiry-interval-ms", "10m"},
+                {"yarn.resourcemanager.max-completed-applications", "2"}})};
   ApplicationId app;
   ContainerId task;
 };
@@ -134,7 +137,7 @@ TEST_F(LifeCycleTest, AnIdThatAClientMadeUpIsNotIssued) {
 
 TEST_F(LifeCycleTest, OnlyTheLatestEndedApplicationsAreKept) {
   const std::vector apps = {cluster.Submit(), cluster.Submit(), cluster.Submit()};
-  for (const ApplicationId& id : apps) EXPECT_OK(cluster->applications().Kill(id, "bob", "why"));
+  for (const ApplicationId& id : apps) EXPECT_OK(cluster->applications().Kill(id, {"bob"}, "why"));
   cluster.Settle();
   EXPECT_THAT(cluster->reports().OfApplication(apps[0]), Fails(Code::kApplicationNotFound, ""));
   EXPECT_THAT(cluster.Report(apps[1]).diagnostics, HasSubstr("killed by user bob: why"));
@@ -165,7 +168,7 @@ TEST_F(LifeCycleTest, ASilentNodeIsLostAndItsMasterStartsElsewhere) {
   cluster.AddNode("b", 8);
   cluster.Pass(minutes(5));
   EXPECT_THAT(cluster.TakeEffects<effect::NodeLost>(), SizeIs(1));
-  EXPECT_EQ(cluster.TakeEffects<effect::StartContainer>().back().container.node.host, "b");
+  EXPECT_EQ(cluster.TakeEffects<effect::StartContainer>().back().container.node->host, "b");
   EXPECT_EQ(cluster->reports().CountNodes()[NodeState::kLost], 1);
 }
 

@@ -3,25 +3,28 @@
 #include "cluster/invariants.h"
 
 namespace heddle::cluster {
-namespace {
 
-Settings ReadSettings(const SettingsMap& overrides, const std::string& queues) {
-  const TempFolder folder;
-  folder.Write("fair-scheduler.xml", "<allocations>" + queues + "</allocations>");
-  const Config config = ConfigOf(folder, overrides);
-  SettingsReader reader(config);
-  Settings settings = Settings::Read(reader);
-  EXPECT_OK(reader.status());
-  return settings;
+TestCluster::TestCluster(const Site& site)
+    : core_(site.Read().Get(), Time(std::chrono::days(20'000))) {}
+
+Status TestCluster::Refresh(const Site& site) {
+  const Site::Reading reading = site.Read();
+  RETURN_IF_ERROR(reading.status);
+  Status status = core_.Refresh(reading.settings, {"alice"});
+  Settle();
+  return status;
 }
 
-}  // namespace
+Submission TestCluster::Managed(int64_t gigabytes, const std::string& queue,
+                                const std::string& user) {
+  return {.user = {user}, .queue = queue, .master_asks = {Want(1, gigabytes)}};
+}
 
-TestCluster::TestCluster(const SettingsMap& settings, const std::string& queues)
-    : core_(ReadSettings(settings, queues), Time(std::chrono::days(20'000))) {}
-
-Submission TestCluster::Managed(int64_t gigabytes) {
-  return {.user = "alice", .master_asks = {Want(1, gigabytes)}};
+void TestCluster::AddLabelledNode(const std::string& host, int64_t gigabytes,
+                                  const std::string& label) {
+  EXPECT_OK(
+      core_.nodes().Join({.id = IdOf(host), .label = label, .capacity{gigabytes * 1024, 64}}));
+  Settle();
 }
 
 void TestCluster::AddNode(const std::string& host, int64_t gigabytes, const std::string& rack) {
@@ -29,17 +32,41 @@ void TestCluster::AddNode(const std::string& host, int64_t gigabytes, const std:
   Settle();
 }
 
-ApplicationId TestCluster::Submit(Submission submission) {
+Result<ApplicationId> TestCluster::TrySubmit(Submission submission) {
   submission.id = core_.applications().NewId();
-  EXPECT_OK(core_.applications().Submit(submission));
+  const Status status = core_.applications().Submit(submission);
   Settle();
-  return submission.id;
+  return status.ok() ? Result(submission.id) : status;
 }
 
-ApplicationId TestCluster::StartUnmanaged(const std::string& queue) {
-  const ApplicationId id = Submit({.user = "alice", .queue = queue, .unmanaged = true});
+ApplicationId TestCluster::Submit(Submission submission) {
+  const Result<ApplicationId> id = TrySubmit(std::move(submission));
+  EXPECT_OK(id);
+  return *id;
+}
+
+std::string TestCluster::Place(const std::string& queue, const User& user) {
+  const Result<ApplicationId> id =
+      TrySubmit({.user = user, .name = "nightly", .queue = queue, .unmanaged = true});
+  return id.ok() ? Report(*id).queue : "refused: " + id.status().message();
+}
+
+ApplicationId TestCluster::StartUnmanaged(const std::string& queue, const std::string& user) {
+  const ApplicationId id = Submit({.user = {user}, .queue = queue, .unmanaged = true});
   Register(id);
   return id;
+}
+
+ApplicationId TestCluster::StartAsking(const std::string& queue, const Ask& ask,
+                                       const std::string& user) {
+  const ApplicationId id = StartUnmanaged(queue, user);
+  Get(id, {ask});
+  return id;
+}
+
+void TestCluster::Kill(const ApplicationId& id) {
+  EXPECT_OK(core_.applications().Kill(id, {Report(id).user}, ""));
+  Settle();
 }
 
 Registration TestCluster::Register(const ApplicationId& id) {
@@ -69,12 +96,12 @@ Status TestCluster::Finish(const ApplicationId& id, FinalStatus verdict) {
 }
 
 void TestCluster::Started(const ContainerId& id) {
-  core_.nodes().Report(core_.reports().OfContainer(id)->node, {id});
+  core_.nodes().Report(*core_.reports().OfContainer(id)->node, {id});
   Settle();
 }
 
 void TestCluster::Exited(const ContainerId& id, int status) {
-  core_.nodes().Report(core_.reports().OfContainer(id)->node, {id, ContainerExit{status, "boom"}});
+  core_.nodes().Report(*core_.reports().OfContainer(id)->node, {id, ContainerExit{status, "boom"}});
   Settle();
 }
 
@@ -87,7 +114,7 @@ void TestCluster::Pass(Duration time) {
 
 void TestCluster::Settle() {
   std::ranges::move(core_.Settle(), std::back_inserter(effects_));
-  EXPECT_EQ(BrokenInvariants(core_.state()), std::vector<std::string>());
+  EXPECT_EQ(BrokenInvariants(core_.state(), grants_checked_), std::vector<std::string>());
 }
 
 }  // namespace heddle::cluster

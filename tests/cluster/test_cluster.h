@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cluster/cluster.h"
+#include "cluster/site.h"
 #include "support/support.h"
 
 namespace heddle::cluster {
@@ -20,18 +21,30 @@ inline Ask Want(int count, int64_t gigabytes = 1, int priority = 0) {
 // checked. Nodes are named by their hosts.
 class TestCluster {
  public:
-  explicit TestCluster(const SettingsMap& settings = {}, const std::string& queues = "");
+  explicit TestCluster(const Site& site = Fair());
+
+  Status Refresh(const Site& site);
 
   static NodeId IdOf(const std::string& host) { return {host, 1}; }
-  static Submission Managed(int64_t gigabytes = 1);
+  static Submission Managed(int64_t gigabytes = 1, const std::string& queue = "",
+                            const std::string& user = "alice");
 
   void AddNode(const std::string& host, int64_t gigabytes, const std::string& rack = "/r");
+  void AddLabelledNode(const std::string& host, int64_t gigabytes, const std::string& label);
 
   // The submission's id is filled in.
   ApplicationId Submit(Submission submission = Managed());
+  Result<ApplicationId> TrySubmit(Submission submission);
+
+  // The queue that an application lands in, or "refused: " and why.
+  std::string Place(const std::string& queue, const User& user = {"alice"});
 
   // Submits and registers an application whose AM takes no room.
-  ApplicationId StartUnmanaged(const std::string& queue = "");
+  ApplicationId StartUnmanaged(const std::string& queue = "", const std::string& user = "alice");
+  // The same, and it asks.
+  ApplicationId StartAsking(const std::string& queue, const Ask& ask,
+                            const std::string& user = "alice");
+  void Kill(const ApplicationId& id);
 
   Registration Register(const ApplicationId& id);
   Result<Allocation> Allocate(const ApplicationId& id, AllocateRequest request = {});
@@ -65,6 +78,9 @@ class TestCluster {
     return taken;
   }
 
+  int64_t Count(const ApplicationId& id) const { return Report(id).containers; }
+  std::string Why(const ApplicationId& id) const { return Report(id).diagnostics; }
+
   // For other commands. Call Settle() after each.
   Cluster* operator->() { return &core_; }
   void Settle();
@@ -72,6 +88,7 @@ class TestCluster {
  private:
   Cluster core_;
   std::vector<Effect> effects_;
+  int64_t grants_checked_ = 0;
 };
 
 }  // namespace heddle::cluster

@@ -44,7 +44,7 @@ def test_an_empty_folder_has_one_default_queue(conf):
 def test_the_sample_folder_is_clean():
     report = ConfigFolder(tools.REPOSITORY / "conf").check()
 
-    assert report["errors"] + report["unused_keys"] == []
+    assert report["errors"] + report["warnings"] + report["unused_keys"] == []
 
 
 def test_the_local_clusters_own_folder_is_clean(workspace):

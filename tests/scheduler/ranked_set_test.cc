@@ -35,7 +35,7 @@ TYPED_TEST(RankedSetTest, OffersExactlyTheMatchesInRankOrder) {
     } else if (action == 1) {
       set.Clear(*item.slot);
     } else {
-      item = {item.slot, Resources(below(6), below(6)), {below(4) * 1.0, step}};
+      item = {item.slot, Resources(below(6), below(6)), {below(2), below(4) * 1.0, step}};
       set.Set(*item.slot, item.rank, *item.amount);
     }
 
@@ -44,7 +44,7 @@ TYPED_TEST(RankedSetTest, OffersExactlyTheMatchesInRankOrder) {
     for (const Item& each : items) {
       if (each.amount && TypeParam::Matches(*each.amount, query)) expected.push_back(&each);
     }
-    std::ranges::sort(expected, {}, &Item::rank);
+    std::ranges::sort(expected, std::less(), &Item::rank);
     std::vector<const Item*> offered;
     set.Find(query, [&](const Item& each) { return offered.emplace_back(&each) == nullptr; });
     ASSERT_EQ(offered, expected) << "at step " << step;

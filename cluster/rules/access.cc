@@ -1,4 +1,4 @@
-#include "cluster/access.h"
+#include "cluster/rules/access.h"
 
 #include "common/keys.h"
 

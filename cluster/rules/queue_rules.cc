@@ -1,4 +1,4 @@
-#include "cluster/queue_rules.h"
+#include "cluster/rules/queue_rules.h"
 
 #include <algorithm>
 

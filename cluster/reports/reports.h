@@ -16,6 +16,12 @@ namespace heddle::cluster {
 struct Application;
 struct State;
 
+// By memory.
+inline double PartOf(const Resources& part, const Resources& whole) {
+  if (whole.memory_mb() == 0) return 0;
+  return static_cast<double>(part.memory_mb()) / static_cast<double>(whole.memory_mb());
+}
+
 // A time that has not come yet is Time().
 struct ApplicationReport {
   ApplicationId id;

@@ -1,4 +1,4 @@
-#include "cluster/asks.h"
+#include "cluster/rules/asks.h"
 
 #include "common/text.h"
 #include "scheduler/keys.h"

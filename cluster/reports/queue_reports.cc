@@ -1,6 +1,6 @@
-#include "cluster/queue_reports.h"
+#include "cluster/reports/queue_reports.h"
 
-#include "cluster/access.h"
+#include "cluster/rules/access.h"
 #include "scheduler/queues/shares.h"
 
 namespace heddle::cluster {
@@ -27,11 +27,10 @@ QueueReport::Load LoadOf(const State& state, const Queue& queue) {
 }
 
 // As the file gives it, if it does, so that it is right before any node has joined.
-double PartOf(const Quota& quota, const Resources& own, const Resources& parents,
-              double otherwise) {
+double PartOfParent(const Quota& quota, const Resources& own, const Resources& parents,
+                    double otherwise) {
   if (quota.parts[0].unit == Quota::Unit::kFraction) return quota.parts[0].value;
-  if (parents.memory_mb() == 0) return otherwise;
-  return static_cast<double>(own.memory_mb()) / static_cast<double>(parents.memory_mb());
+  return parents.memory_mb() == 0 ? otherwise : PartOf(own, parents);
 }
 
 void AddShares(const State& state, const QueueSeat& seat, QueueReport& report) {
@@ -42,12 +41,14 @@ void AddShares(const State& state, const QueueSeat& seat, QueueReport& report) {
   report.maximum = seat.ceiling;
   report.part_of_parent = report.maximum_part = 1;
   if (const QueueSeat* parent = seat.parent_queue()) {
-    report.part_of_parent = PartOf(seat.allotment->guarantee, seat.guarantee, parent->guarantee, 0);
-    report.maximum_part = PartOf(seat.allotment->maximum.value, seat.ceiling, parent->ceiling, 1);
+    report.part_of_parent =
+        PartOfParent(seat.allotment->guarantee, seat.guarantee, parent->guarantee, 0);
+    report.maximum_part =
+        PartOfParent(seat.allotment->maximum.value, seat.ceiling, parent->ceiling, 1);
   }
   report.used = seat.used();
   report.reserved = seat.held;
-  report.available = Min(Min(seat.RoomOnPath(), seat.pool->all.offered), report.whole);
+  report.available = Min(Min(seat.RoomOnPath(), seat.pool->offered), report.whole);
   report.containers = seat.containers;
 }
 

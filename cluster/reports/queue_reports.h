@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/reports.h"
+#include "cluster/reports/reports.h"
 #include "cluster/state.h"
 
 namespace heddle::cluster {

@@ -1,19 +1,14 @@
-#include "cluster/reports.h"
+#include "cluster/reports/reports.h"
 
 #include <algorithm>
 
-#include "cluster/access.h"
-#include "cluster/queue_reports.h"
+#include "cluster/reports/queue_reports.h"
+#include "cluster/rules/access.h"
 #include "cluster/state.h"
 #include "common/text.h"
 
 namespace heddle::cluster {
 namespace {
-
-double PartOf(const Resources& part, const Resources& whole) {
-  if (whole.memory_mb() == 0) return 0;
-  return static_cast<double>(part.memory_mb()) / static_cast<double>(whole.memory_mb());
-}
 
 void AddUsage(const State& state, const scheduler::App& claim, ApplicationReport& report) {
   for (const auto& seat : claim.seats) {
@@ -123,7 +118,7 @@ ApplicationPage Reports::OfApplications(const ApplicationFilter& filter,
 
 Result<std::set<NodeId>> Reports::NodesUsedBy(const ApplicationId& id) const {
   ASSIGN_OR_RETURN(const Application* application, state_.FindApplication(id));
-  return CheckView(id).ok() ? application->nodes_used : std::set<NodeId>();
+  return CheckView(id).ok() ? application->NodesUsed() : std::set<NodeId>();
 }
 
 Result<AttemptReport> Reports::OfAttempt(const AttemptId& id) const {
@@ -140,7 +135,7 @@ Result<std::vector<AttemptReport>> Reports::OfAttempts(const ApplicationId& id) 
 
 Result<ContainerInfo> Reports::OfContainer(const ContainerId& id) const {
   RETURN_IF_ERROR(OfAttempt(id.attempt).status());
-  const auto& containers = state_.applications.at(id.application()).containers;
+  const auto& containers = state_.containers;
   const auto container = containers.find(id);
   if (container != containers.end()) return container->second.Info();
   return Error(Code::kContainerNotFound, "Container {} has ended, or was never granted", id);
@@ -151,7 +146,7 @@ Result<std::vector<ContainerInfo>> Reports::OfContainers(const AttemptId& id) co
   const Application& application = state_.applications.at(id.application);
   std::vector<ContainerInfo> reports;
   if (application.attempt().id != id) return reports;
-  for (const auto& [key, container] : application.containers) reports.push_back(container.Info());
+  for (const Container* container : application.Containers()) reports.push_back(container->Info());
   return reports;
 }
 
