@@ -1,0 +1,3 @@
+heddle_folder(
+  SOURCES simulation.cc
+  USES cluster common)
