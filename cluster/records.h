@@ -196,6 +196,12 @@ struct NodeLost {
   NodeId node;
 };
 
+// Applications wait for each other's room.
+struct Standstill {
+  std::string text;
+  bool broken = false;  // One of them has been requeued.
+};
+
 // For the operator's log.
 struct Notice {
   std::string text;
@@ -203,8 +209,9 @@ struct Notice {
 
 }  // namespace effect
 
-using Effect = std::variant<effect::StartContainer, effect::ResizeContainer, effect::StopContainer,
-                            effect::FinishApplication, effect::ApplicationChanged,
-                            effect::WakeMaster, effect::NodeLost, effect::Notice>;
+using Effect =
+    std::variant<effect::StartContainer, effect::ResizeContainer, effect::StopContainer,
+                 effect::FinishApplication, effect::ApplicationChanged, effect::WakeMaster,
+                 effect::NodeLost, effect::Standstill, effect::Notice>;
 
 }  // namespace heddle::cluster

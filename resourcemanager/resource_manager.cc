@@ -49,6 +49,7 @@ class ResourceManager {
  private:
   void Carry(const effect::WakeMaster& effect) { masters_service_.Carry(effect); }
   static void Carry(const effect::Notice& effect) { LOG(WARNING) << effect.text; }
+  static void Carry(const effect::Standstill& effect) { LOG(WARNING) << effect.text; }
   void Carry(const auto& effect) { nodes_.Carry(effect); }
 
   void Carry(const effect::ApplicationChanged& effect) {
@@ -68,7 +69,7 @@ class ResourceManager {
   Config config_;
   Settings settings_;
   Core core_{settings_.cluster, settings_.groups, [this](const cluster::Effect& effect) {
-               std::visit([this](const auto& each) { Carry(each); }, effect);
+               std::visit([this](const auto& each) { this->Carry(each); }, effect);
              }};
   TokenAuthority tokens_{settings_.key_periods, core_.settings(), core_.start_time(),
                          [this] { OnNodeKeysChanged(); }};

@@ -31,7 +31,8 @@ void CountUp(AskTable::Row& row, bool relax_locality) {
 void AskTable::CountOpen(const std::pair<int, Resources>& kind, int change) {
   auto* entry = std::ranges::lower_bound(open_sizes_, kind, {}, &OpenSize::kind);
   if (entry == open_sizes_.end() || entry->kind != kind) entry = open_sizes_.insert(entry, {kind});
-  if ((entry->groups += change) == 0) open_sizes_.erase(entry);
+  entry->groups += change;
+  if (entry->groups == 0) open_sizes_.erase(entry);
 }
 
 template <typename Change>

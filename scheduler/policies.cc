@@ -24,13 +24,30 @@ std::string Describe(const Quota& quota, const ResourceTypes& types) {
                                   : type == 1 && value == 1 ? "vcore"
                                                             : name));
     } else if (unit != Quota::Unit::kUnset) {
-      const std::string amount = unit == Quota::Unit::kWeight ? fmt::format("{:g}w", value)
-                                                              : fmt::format("{:g}%", 100 * value);
+      std::string amount = unit == Quota::Unit::kWeight ? fmt::format("{:g}w", value)
+                                                        : fmt::format("{:g}%", 100 * value);
       if (quota.parts == Quota::Uniform(unit, value).parts) return amount;
       parts.push_back(fmt::format("{} of {}", amount, name));
     }
   }
   return Join(parts, " and ");
+}
+
+std::vector<std::string> DescribeShares(const QueueSpec& spec, const ResourceTypes& types) {
+  std::vector<std::string> parts;
+  if (spec.weight) parts.push_back(fmt::format("weight {:g}", *spec.weight));
+  for (const auto& [label, allotment] : spec.allotments) {
+    const std::string where = label.empty() ? "" : " on " + label;
+    for (const auto& [word, quota] : {std::pair("guarantee", &allotment.guarantee),
+                                      std::pair("maximum", &allotment.maximum.value)}) {
+      const std::string amount = Describe(*quota, types);
+      if (!amount.empty()) parts.push_back(fmt::format("{} {}{}", word, amount, where));
+    }
+    if (allotment.master_share) {
+      parts.push_back(fmt::format("AM share {:g}{}", allotment.master_share->value, where));
+    }
+  }
+  return parts;
 }
 
 }  // namespace
@@ -60,19 +77,7 @@ std::string AsQueueName(std::string_view name) {
 }
 
 std::string Summarize(const QueueSpec& spec, const ResourceTypes& types) {
-  std::vector<std::string> parts;
-  if (spec.weight) parts.push_back(fmt::format("weight {:g}", *spec.weight));
-  for (const auto& [label, allotment] : spec.allotments) {
-    const std::string where = label.empty() ? "" : " on " + label;
-    for (const auto& [word, quota] : {std::pair("guarantee", &allotment.guarantee),
-                                      std::pair("maximum", &allotment.maximum.value)}) {
-      const std::string amount = Describe(*quota, types);
-      if (!amount.empty()) parts.push_back(fmt::format("{} {}{}", word, amount, where));
-    }
-    if (allotment.master_share) {
-      parts.push_back(fmt::format("AM share {:g}{}", allotment.master_share->value, where));
-    }
-  }
+  std::vector<std::string> parts = DescribeShares(spec, types);
   if (spec.max_running.value != kNoLimit) {
     parts.push_back(fmt::format("runs {} at most", spec.max_running.value));
   }

@@ -99,7 +99,7 @@ class Scheduler {
   void Review();
   Award Commit(const Placer::Choice& choice, MakeGrant make);
   void Book(Grant& grant, const Resources& amount, int containers);
-  void SetGrowth(Grant& grant, const Resources& growth);
+  static void SetGrowth(Grant& grant, const Resources& growth);
   AppSeat& AskIn(App& app, int pool);
   void OnAsksChanged(App& app, bool reopen = true);
   void Start(std::span<App* const> apps);

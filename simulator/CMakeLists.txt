@@ -1,3 +1,4 @@
 heddle_folder(
-  SOURCES simulation.cc
+  SOURCES models/gang.cc models/launcher.cc models/map_reduce.cc models/spark.cc
+          master.cc sampler.cc simulation.cc submission.cc
   USES cluster common)

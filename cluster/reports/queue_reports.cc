@@ -27,10 +27,10 @@ QueueReport::Load LoadOf(const State& state, const Queue& queue) {
 }
 
 // As the file gives it, if it does, so that it is right before any node has joined.
-double PartOfParent(const Quota& quota, const Resources& own, const Resources& parents,
+double PartOfParent(const Quota& quota, const Resources& part, const Resources& whole,
                     double otherwise) {
   if (quota.parts[0].unit == Quota::Unit::kFraction) return quota.parts[0].value;
-  return parents.memory_mb() == 0 ? otherwise : PartOf(own, parents);
+  return whole.memory_mb() == 0 ? otherwise : PartOf(part, whole);
 }
 
 void AddShares(const State& state, const QueueSeat& seat, QueueReport& report) {

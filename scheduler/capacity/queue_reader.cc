@@ -148,7 +148,7 @@ class Reader {
     root.name = "root";
     ReadChildren(root, "root", {});
     rules_.root = std::make_shared<QueueSpec>(std::move(root));
-    rules_.notes.push_back(
+    rules_.notes.emplace_back(
         capped_ == 0
             ? "Admission limits ApplicationMasters, as maximum-am-resource-percent is unset or 0.1."
             : "maximum-am-resource-percent caps ApplicationMasters where it is not 0.1. Admission "

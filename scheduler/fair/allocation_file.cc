@@ -95,7 +95,7 @@ class Parser {
     root.is_parent = true;
     QueueSpec above = allocations_.defaults;
     rules_.root = ReadQueue(root, "root", above);
-    rules_.notes.push_back(
+    rules_.notes.emplace_back(
         capped_ == 0 && !allocations_.defaults.allotments[""].master_share
             ? "Admission limits ApplicationMasters, as no queue has a maxAMShare."
             : "maxAMShare caps ApplicationMasters where it is set. Admission limits them too.");

@@ -38,7 +38,7 @@ Result<PlacementRule> ReadRule(const XmlElement& element, bool is_nested) {
   PlacementRule rule{.kind = kind->second, .setting = Cite("the rule " + name, element.origin)};
   const std::string create(Trim(element.Attribute("create").value_or("")));
   const Result<bool> creates = create.empty() ? true : BoolKey::Parse(create);
-  if (!creates.ok()) return fault("needs create=\"true\" or create=\"false\"");
+  if (!creates.ok()) return fault(R"(needs create="true" or create="false")");
   rule.create = *creates;
   if (const std::string queue(Trim(element.Attribute("queue").value_or(""))); !queue.empty()) {
     rule.queue = FromRoot(queue);

@@ -185,15 +185,18 @@ class Preemptor::Round {
     return false;
   }
 
+  void ListNodes() {
+    if (!nodes_.empty()) return;
+    for (const auto& [sequence, node] : owner_.nodes_.all()) {
+      if (pool_.Contains(*node)) nodes_.push_back(node.get());
+    }
+  }
+
   // `hopeless` has the sizes that no node could be cleared for, whoever asked.
   std::optional<Eviction> BestPlan(const AppSeat& seat, const AskTable::Group& group,
                                    const Terms& terms, std::set<Resources>& hopeless) {
     if (hopeless.contains(group.size)) return std::nullopt;
-    if (nodes_.empty()) {
-      for (const auto& [sequence, node] : owner_.nodes_.all()) {
-        if (pool_.Contains(*node)) nodes_.push_back(node.get());
-      }
-    }
+    ListNodes();
     VictimPicker picker(seat, group.size, balances_, terms);
     std::optional<Eviction> best;
     bool tried_all = !picker.IsCapped();
@@ -205,8 +208,8 @@ class Preemptor::Round {
         tried_all = tried_all && !node.open;
       } else if (std::optional<Eviction> plan = picker.Plan(node)) {
         if (!best || plan->Cost() < best->Cost()) best = std::move(plan);
-        const bool is_cheap = best->masters == 0 && best->victims.size() <= 1;
-        if (best->masters == 0 && ++plans >= (is_cheap ? kFewPlans : kManyPlans)) break;
+        const int enough = best->victims.size() <= 1 ? kFewPlans : kManyPlans;
+        if (best->masters == 0 && ++plans >= enough) break;
       }
       if (effort_ + picker.effort() + static_cast<int64_t>(tried) > kEffortPerRound) break;
     }

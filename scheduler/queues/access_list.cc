@@ -27,7 +27,9 @@ AccessList::AccessList(std::string_view text) {
 
 std::optional<std::string> AccessList::Doubt(std::string_view text) {
   const AccessList list(text);
-  const auto has_space = [](const std::string& name) { return name.find(' ') != name.npos; };
+  const auto has_space = [](const std::string& name) {
+    return name.find(' ') != std::string::npos;
+  };
   const bool doubtful = std::ranges::any_of(list.groups_, has_space) ||
                         text.substr(0, text.find(' ')).ends_with(',') ||
                         (StartsOnNewLine(text) && list.users_.empty());
