@@ -2,6 +2,7 @@ heddle_folder(
   SOURCES applications.cc
           cluster.cc
           containers.cc
+          jams.cc
           labels.cc
           life_cycle.cc
           masters.cc
@@ -11,6 +12,7 @@ heddle_folder(
           rules/access.cc
           rules/asks.cc
           rules/queue_rules.cc
+          rules/tags.cc
           settings.cc
           state.cc
   USES common scheduler admission

@@ -6,6 +6,7 @@
 #include "cluster/rules/access.h"
 #include "cluster/rules/asks.h"
 #include "cluster/rules/queue_rules.h"
+#include "cluster/rules/tags.h"
 #include "common/keys.h"
 #include "common/text.h"
 
@@ -89,7 +90,7 @@ Status Applications::FitToQueue(Submission& submission, const scheduler::Queue& 
   RETURN_IF_ERROR(NormalizeAsks(state_, leaf,
                                 master_label.empty() ? submission.label : master_label,
                                 submission.master_asks));
-  return CheckMasterFits(state_, leaf, submission.master_asks[0]);
+  return CheckFitsQueues(state_, leaf, submission.master_asks[0], "The AM");
 }
 
 Status Applications::Submit(Submission submission) {
@@ -110,14 +111,18 @@ Status Applications::Submit(Submission submission) {
   ASSIGN_OR_RETURN(const std::string path,
                    policy.Place({submission.user, submission.queue, submission.name}, queues));
   ASSIGN_OR_RETURN(scheduler::Queue* const leaf, queues.Obtain(path));
-  if (Status refusal = FitToQueue(submission, *leaf); !refusal.ok()) {
+  const Status refusal = FitToQueue(submission, *leaf);
+  Result<Declarations> declared = refusal.ok() ? ReadTags(state_, submission, *leaf) : refusal;
+  if (!declared.ok()) {
     queues.Sweep(*leaf);
-    return refusal;
+    return declared.status();
   }
 
   Application& application = state_.applications[id];
   const int priority = submission.priority.value_or(0);
-  scheduler::App& claim = state_.scheduler.AddApp(id, *leaf, submission.user.name, priority);
+  scheduler::App* parent = FindParent(declared->profile, submission.user);
+  scheduler::App& claim = state_.scheduler.AddApp(id, *leaf, submission.user.name, priority,
+                                                  std::move(declared->profile), parent);
   application = {.submission = std::move(submission),
                  .queue = path,
                  .priority = priority,
@@ -125,8 +130,25 @@ Status Applications::Submit(Submission submission) {
                  .submit_time = state_.wall_time()};
   claim.owner = state_.live_applications[id] = &application;
   SetLifetime(application, application.submission.lifetime);
+  application.start_within = StartDeadlineIn(state_, *leaf, declared->start_within);
+  if (application.start_within && application.start_within < kMaxLifetime &&
+      !application.submission.unmanaged) {
+    state_.SetAlarm(application, state_.now + *application.start_within);
+  }
   life_cycle_.StartAttempt(application);
   return {};
+}
+
+// A child goes ahead of others, so the claim to be one counts only if it is plausible.
+scheduler::App* Applications::FindParent(scheduler::Profile& profile, const User& user) {
+  const auto found = state_.live_applications.find(profile.parent.value_or(ApplicationId()));
+  if (!profile.parent || found == state_.live_applications.end() ||
+      found->second->submission.user.name != user.name || found->second->claim->wants_master) {
+    profile.parent.reset();
+    return nullptr;
+  }
+  found->second->has_done_work = true;
+  return found->second->claim;
 }
 
 void Applications::SetLifetime(Application& application, std::optional<Duration> lifetime) {

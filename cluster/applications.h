@@ -42,6 +42,7 @@ class Applications {
   Status Normalize(Submission& submission) const;
   Status FitToQueue(Submission& submission, const scheduler::Queue& leaf);
   Result<Application*> FindToModify(const ApplicationId& id, const User& user);
+  scheduler::App* FindParent(scheduler::Profile& profile, const User& user);
   void SetLifetime(Application& application, std::optional<Duration> lifetime);
 
   State& state_;

@@ -19,6 +19,8 @@ Status Cluster::Refresh(const Settings& settings, const User& user) {
     return Error(Code::kInvalid, "{} can change only with a restart", what);
   };
   if (rules.name != old.name) return needs_restart("The scheduler");
+  if (settings.admission.name != state_.settings.admission.name)
+    return needs_restart("The admission policy");
   if (settings.types != state_.settings.types) return needs_restart(keys::kResourceTypes.name);
   if (rules.sizing.minimum != old.sizing.minimum) return needs_restart("The minimum allocation");
   if (rules.sizing.counts_vcores != old.sizing.counts_vcores) {
@@ -30,6 +32,7 @@ Status Cluster::Refresh(const Settings& settings, const User& user) {
   }
   RETURN_IF_ERROR(state_.scheduler.Reconfigure(settings.policy));
   state_.access = settings.access;
+  state_.start_deadlines = settings.start_deadlines;
   if (state_.settings.labels_enabled) labels_.Declare(settings.labels);
   return {};
 }
@@ -45,6 +48,7 @@ void Cluster::Advance(Time now, Duration wall_clock_lead) {
   masters_.Expire();
   applications_.Expire();
   life_cycle_.Preempt();
+  jams_.Expire();
 }
 
 std::vector<Effect> Cluster::Settle() {
@@ -55,7 +59,7 @@ std::vector<Effect> Cluster::Settle() {
 
 Time Cluster::next_deadline() const {
   return std::min({state_.scheduler.next_deadline(), nodes_.next_deadline(),
-                   masters_.next_deadline(), applications_.next_deadline()});
+                   masters_.next_deadline(), applications_.next_deadline(), jams_.next_deadline()});
 }
 
 }  // namespace heddle::cluster

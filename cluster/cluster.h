@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cluster/applications.h"
+#include "cluster/jams.h"
 #include "cluster/masters.h"
 #include "cluster/nodes.h"
 #include "cluster/reports/reports.h"
@@ -55,6 +56,7 @@ class Cluster {
   LifeCycle life_cycle_{state_, containers_};
   Applications applications_{state_, life_cycle_};
   Masters masters_{state_, containers_, life_cycle_};
+  Jams jams_{state_, life_cycle_};
   Labels labels_{state_};
   Nodes nodes_{state_, life_cycle_, labels_};
 };

@@ -59,14 +59,21 @@ void Containers::Start(Container& container, Launch launch) {
 }
 
 void Containers::MarkStarted(Container& container) {
-  container.stage = Container::Stage::kStarted;
-  container.application->nodes_used.insert(container.node_name);
+  if (std::exchange(container.stage, Container::Stage::kStarted) == Container::Stage::kStarted)
+    return;
+  Application& application = *container.application;
+  application.nodes_used.insert(container.node_name);
+  if (!container.is_master) {
+    ++application.attempt().tasks_started;
+    application.has_done_work = true;
+  }
   container.unstarted.unlink();
 }
 
-void Containers::Stop(const Container& container, const std::string& reason) {
+void Containers::Stop(const Container& container, const std::string& reason, bool at_once) {
   if (container.stage != Container::Stage::kStarted) return;
-  state_.effects.emplace_back(effect::StopContainer{*container.node_name, container.id, reason});
+  state_.effects.emplace_back(
+      effect::StopContainer{*container.node_name, container.id, reason, at_once});
 }
 
 void Containers::Remove(Container& container, ContainerExit exit) {

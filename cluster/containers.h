@@ -23,7 +23,7 @@ class Containers {
   static void MarkStarted(Container& container);
 
   // Tells the node to stop it, if the node has it. Remove() must follow.
-  void Stop(const Container& container, const std::string& reason);
+  void Stop(const Container& container, const std::string& reason, bool at_once = false);
 
   // Frees its room and forgets it. The AM hears of the end if it heard of the grant; otherwise its
   // ask is put back.

@@ -15,7 +15,7 @@ bool IsClustersFault(int exit_status) {
 
 }  // namespace
 
-void LifeCycle::StartAttempt(Application& application) {
+void LifeCycle::StartAttempt(Application& application, Duration delay) {
   const AttemptId id{application.id(), static_cast<int32_t>(application.attempts.size() + 1)};
   application.attempts.push_back({{.id = id, .start_time = state_.wall_time()}});
   // Containers that were kept may have ended unheard of.
@@ -26,10 +26,16 @@ void LifeCycle::StartAttempt(Application& application) {
   if (application.submission.unmanaged) {
     application.attempt().state = AttemptState::kLaunched;
     state_.silent_masters.Renew(application.id(), state_.now);
+  } else if (delay > Duration()) {
+    state_.SetAlarm(application, state_.now + delay);
   } else {
-    state_.scheduler.AskForMaster(*application.claim, application.submission.master_asks);
+    AskForMaster(application);
   }
   SetState(application, ApplicationState::kAccepted);
+}
+
+void LifeCycle::AskForMaster(Application& application) {
+  state_.scheduler.AskForMaster(*application.claim, application.submission.master_asks);
 }
 
 void LifeCycle::GrantAll() {
@@ -40,6 +46,8 @@ void LifeCycle::GrantAll() {
     application.attempt().state = AttemptState::kLaunched;
     if (application.launch_time == Time()) application.launch_time = state_.wall_time();
     state_.silent_masters.Renew(application.id(), state_.now);
+    const bool is_gang = application.claim->profile.gang.has_value();
+    state_.SetAlarm(application, is_gang ? state_.now + state_.settings.gang_timeout : kNever);
     containers_.Start(*container, application.submission.master_launch);
   }
   for (const ApplicationId& id : state_.scheduler.TakeWarned()) {
@@ -64,6 +72,7 @@ void LifeCycle::MarkRegistered(Application& application, MasterEndpoint endpoint
   application.attempt().state = AttemptState::kRunning;
   application.attempt().endpoint = std::move(endpoint);
   application.diagnostics.clear();
+  state_.scheduler.NoteRegistered(*application.claim);
   SetState(application, ApplicationState::kRunning);
 }
 
@@ -80,7 +89,7 @@ void LifeCycle::Finish(Application& application, FinalStatus verdict,
 }
 
 void LifeCycle::EndFinishedAttempt(Application& application) {
-  EndAttempt(application, AttemptState::kFinished, false);
+  EndAttempt(application, AttemptState::kFinished, Ending::kStopAll);
   Retire(application);
 }
 
@@ -92,7 +101,9 @@ void LifeCycle::FailAttempt(Application& application, const std::string& why,
   attempt.finish_time = state_.wall_time();
   attempt.counts_as_failure = counts_as_failure;
   const bool retry = MayRetry(application);
-  EndAttempt(application, AttemptState::kFailed, retry && application.submission.keep_containers);
+  EndAttempt(
+      application, AttemptState::kFailed,
+      retry && application.submission.keep_containers ? Ending::kKeepTasks : Ending::kStopAll);
   if (retry) return StartAttempt(application);
 
   const size_t attempts = application.attempts.size();
@@ -113,10 +124,27 @@ bool LifeCycle::MayRetry(const Application& application) const {
   return std::ranges::count_if(application.attempts, counts) < submission.max_attempts;
 }
 
+void LifeCycle::Requeue(Application& application, const std::string& why, Duration delay) {
+  ++application.requeues;
+  application.diagnostics = application.attempt().diagnostics =
+      fmt::format("Requeued{}. {}",
+                  delay > Duration() ? fmt::format(", to wait {:g} s", Seconds(delay)) : "", why);
+  EndAttempt(application, AttemptState::kFailed, Ending::kKillAll);
+  state_.scheduler.StepBack(*application.claim);
+  StartAttempt(application, delay);
+}
+
+void LifeCycle::Fail(Application& application, const std::string& why) {
+  application.attempt().diagnostics = why;
+  EndAttempt(application, AttemptState::kFailed, Ending::kStopAll);
+  Conclude(application, ApplicationState::kFailed, FinalStatus::kFailed, why);
+  Retire(application);
+}
+
 void LifeCycle::Kill(Application& application, const std::string& why) {
   if (HasEnded(application.state)) return;
   application.attempt().diagnostics = Truncate(why, kMaxDiagnosticsBytes);
-  EndAttempt(application, AttemptState::kKilled, false);
+  EndAttempt(application, AttemptState::kKilled, Ending::kStopAll);
   Conclude(application, ApplicationState::kKilled, FinalStatus::kKilled, why);
   Retire(application);
 }
@@ -137,11 +165,13 @@ void LifeCycle::AbortContainer(Container& container, const std::string& why) {
   EndContainer(container, {ContainerExit::kAborted, why});
 }
 
-void LifeCycle::EndAttempt(Application& application, AttemptState end, bool keep_containers) {
+void LifeCycle::EndAttempt(Application& application, AttemptState end, Ending ending) {
   application.attempt().state = end;
   application.attempt().finish_time = state_.wall_time();
   state_.scheduler.EndAttempt(*application.claim);
   state_.silent_masters.Erase(application.id());
+  state_.SetAlarm(application, kNever);
+  state_.standstill.members.erase(application.id());
   state_.Notify(application);
 
   const std::string why = "Container of a completed application attempt";
@@ -149,8 +179,8 @@ void LifeCycle::EndAttempt(Application& application, AttemptState end, bool keep
   for (Container* each : application.Containers()) {
     Container& container = *each;
     const bool runs_task = container.stage == Container::Stage::kStarted && !container.is_master;
-    if (keep_containers && runs_task) continue;
-    containers_.Stop(container, why);
+    if (ending == Ending::kKeepTasks && runs_task) continue;
+    containers_.Stop(container, why, /*at_once=*/ending == Ending::kKillAll);
     container.stage = Container::Stage::kGranted;  // The next AM has never heard of it.
     containers_.Remove(container, {});
   }
@@ -173,6 +203,7 @@ void LifeCycle::Conclude(Application& application, ApplicationState state, Final
 }
 
 void LifeCycle::Retire(Application& application) {
+  application.record = application.claim->record;
   state_.scheduler.RemoveApp(*std::exchange(application.claim, nullptr));
   for (const NodeId& node : application.NodesUsed()) {
     state_.effects.emplace_back(effect::FinishApplication{node, application.id()});

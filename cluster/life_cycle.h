@@ -14,7 +14,9 @@ class LifeCycle {
 
   LifeCycle(State& state, Containers& containers) : state_(state), containers_(containers) {}
 
-  void StartAttempt(Application& application);
+  // With a `delay`, it asks for its AM only when its alarm has gone off.
+  void StartAttempt(Application& application, Duration delay = {});
+  void AskForMaster(Application& application);
   void MarkRegistered(Application& application, MasterEndpoint endpoint);
 
   // The AM has given its verdict. A managed AM keeps its containers until it exits.
@@ -24,6 +26,12 @@ class LifeCycle {
   // already, that stands.
   void FailAttempt(Application& application, const std::string& why, bool counts_as_failure);
 
+  // Ends the current attempt at no cost in attempts, and starts another. Its containers get no time
+  // to clean up: an AM that thinks that it is the last would remove what the next one needs.
+  void Requeue(Application& application, const std::string& why, Duration delay);
+
+  // These end the application, whatever attempts are left.
+  void Fail(Application& application, const std::string& why);
   void Kill(Application& application, const std::string& why);
 
   // The container is no longer on its node. If it held an AM, the attempt ends too.
@@ -42,8 +50,10 @@ class LifeCycle {
   void ForgetOldApplications();
 
  private:
+  enum class Ending { kStopAll, kKeepTasks, kKillAll };
+
   void EndFinishedAttempt(Application& application);
-  void EndAttempt(Application& application, AttemptState end, bool keep_containers);
+  void EndAttempt(Application& application, AttemptState end, Ending ending);
   bool MayRetry(const Application& application) const;
   void SetState(Application& application, ApplicationState state);
   void Conclude(Application& application, ApplicationState state, FinalStatus status,

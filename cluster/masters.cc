@@ -135,7 +135,9 @@ Status Masters::Check(const Application& application, AllocateRequest& request) 
 
 void Masters::Apply(Application& application, const AllocateRequest& request) {
   Attempt& attempt = application.attempt();
-  attempt.progress = request.progress > 0 ? std::min(request.progress, 1.0F) : 0;  // NaN is 0.
+  const float progress = request.progress > 0 ? std::min(request.progress, 1.0F) : 0;  // NaN is 0.
+  if (std::exchange(attempt.progress, progress) != progress)
+    state_.scheduler.NoteProgress(*application.claim);
   if (request.tracking_url) SetTrackingUrl(attempt, *request.tracking_url);
 
   for (const ContainerId& id : request.releases) state_.containers.prefetch(id);

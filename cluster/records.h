@@ -173,6 +173,7 @@ struct StopContainer {
   NodeId node;
   ContainerId container;
   std::string reason;
+  bool at_once = false;  // With SIGKILL, and no SIGTERM first.
 };
 
 // The node may now drop what it keeps for the application.

@@ -46,6 +46,19 @@ std::vector<Label> ReadLabels(SettingsReader& reader) {
   return labels;
 }
 
+StartDeadlines ReadStartDeadlines(SettingsReader& reader) {
+  StartDeadlines deadlines;
+  for (const std::string& text : reader.Get(keys::kStartWithin)) {
+    const std::vector<std::string> parts = Split(text, '=');
+    if (parts.size() == 2 && (parts[0] == "root" || parts[0].starts_with("root."))) {
+      deadlines[parts[0]] = reader.Check(keys::kStartWithin.name, ParseStartWithin(parts[1]));
+    } else {
+      reader.Reject(keys::kStartWithin.name, fmt::format("'{}' is not like root.adhoc=60s", text));
+    }
+  }
+  return deadlines;
+}
+
 template <typename Test>
 bool AnyQueue(const scheduler::QueueSpec& queue, const Test& test) {
   return test(queue) || std::ranges::any_of(queue.children, [&](const auto& child) {
@@ -91,10 +104,15 @@ void WarnOfIdleSettings(const Settings& settings, SettingsReader& reader) {
 
 }  // namespace
 
+// Any key with the same unit and bounds would do.
+Result<Duration> ParseStartWithin(std::string_view text) { return keys::kGangTimeout.Parse(text); }
+
 Settings Settings::Read(SettingsReader& reader) {
   Settings settings{
       .types = ResourceTypes::Read(reader),
       .access = ReadAccess(reader),
+      .start_deadlines = ReadStartDeadlines(reader),
+      .admission = admission::ReadPolicy(reader),
       .node_choice = ReadNodeChoice(reader),
       .labels_enabled = reader.Get(keys::kLabelsEnabled),
       .labels = ReadLabels(reader),
@@ -107,6 +125,10 @@ Settings Settings::Read(SettingsReader& reader) {
       .master_expiry = reader.Get(keys::kMasterExpiry),
       .node_expiry = reader.Get(keys::kNodeExpiry),
       .grant_expiry = reader.Get(keys::kGrantExpiry),
+      .gang_timeout = reader.Get(keys::kGangTimeout),
+      .gang_retries = reader.Get(keys::kGangRetries),
+      .suspect_after = reader.Get(keys::kSuspectAfter),
+      .requeue_working = reader.Get(keys::kRequeueWorking),
   };
   settings.policy = scheduler::ReadPolicy(reader, settings.types);
   WarnOfIdleSettings(settings, reader);

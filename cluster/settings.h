@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
+#include "admission/policies.h"
 #include "cluster/records.h"
 #include "common/resource_types.h"
 #include "common/settings_reader.h"
@@ -16,14 +18,21 @@ struct AccessSettings {
   std::string daemon_user;  // Is an administrator too.
 };
 
-// common/keys.h says what each means.
+using StartDeadlines = std::map<std::string, Duration, std::less<>>;  // By the queue's path.
+
+// "60s", or a number of seconds.
+Result<Duration> ParseStartWithin(std::string_view text);
+
+// common/keys.h and scheduler/keys.h say what each means.
 struct Settings {
   static Settings Read(SettingsReader& reader);
 
   ResourceTypes types;
-  // These two are as they were at start. A refresh puts others in force.
+  // These three are as they were at start. A refresh puts others in force.
   std::shared_ptr<const scheduler::Policy> policy;
   AccessSettings access;
+  StartDeadlines start_deadlines;
+  admission::Policy admission;
   scheduler::NodeChoice node_choice = scheduler::NodeChoice::kSpread;
   bool labels_enabled = false;
   std::vector<Label> labels;
@@ -36,6 +45,10 @@ struct Settings {
   Duration master_expiry{};
   Duration node_expiry{};
   Duration grant_expiry{};
+  Duration gang_timeout{};
+  int gang_retries = 0;
+  Duration suspect_after{};
+  bool requeue_working = false;
 };
 
 }  // namespace heddle::cluster

@@ -56,8 +56,9 @@ State::State(Settings settings, Time start_time)
       start_time(start_time),
       now(start_time),
       access(this->settings.access),
-      gate(this->settings.policy->rules().sizing.minimum),
-      scheduler(this->settings.policy, this->settings.node_choice, gate, now),
+      start_deadlines(this->settings.start_deadlines),
+      scheduler(this->settings.policy, this->settings.node_choice,
+                this->settings.admission.make_gate, now),
       silent_masters(this->settings.master_expiry),
       silent_nodes(this->settings.node_expiry) {}
 
@@ -86,6 +87,11 @@ Result<const Attempt*> State::FindAttempt(const AttemptId& id) const {
 Container* State::FindContainer(const ContainerId& id) {
   const auto container = containers.find(id);
   return container == containers.end() ? nullptr : &container->second;
+}
+
+void State::SetAlarm(Application& application, Time time) {
+  alarms.erase({std::exchange(application.alarm, time), application.id()});
+  if (time != kNever) alarms.emplace(time, application.id());
 }
 
 void State::Notify(Application& application) {

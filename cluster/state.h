@@ -16,7 +16,6 @@
 #include <absl/container/node_hash_map.h>
 #include <boost/intrusive/list.hpp>
 
-#include "admission/task_room_gate.h"
 #include "cluster/records.h"
 #include "cluster/settings.h"
 #include "cluster/usage_meter.h"
@@ -87,6 +86,7 @@ struct Mailbox {
 
 struct Attempt : AttemptReport {
   bool counts_as_failure = false;
+  int64_t tasks_started = 0;
 };
 
 struct Application {
@@ -111,6 +111,12 @@ struct Application {
   Mailbox mailbox;                // Of the last attempt.
   absl::flat_hash_set<const NodeName*> nodes_used;
   UsageMeter usage;
+  bool has_done_work = false;  // It has started a task, or submitted a child.
+  int requeues = 0;
+  int late_gangs = 0;
+  std::optional<Duration> start_within;
+  Time alarm = kNever;            // Its key in State::alarms.
+  scheduler::TrackRecord record;  // Once it has no claim.
 };
 
 // How many applications have ended in a leaf queue, in each way.
@@ -118,6 +124,12 @@ using Outcomes = std::map<ApplicationState, int64_t>;
 
 struct State {
   static constexpr std::chrono::days kGoneNodeLifespan{7};
+
+  // The one that stands now, if any.
+  struct Standstill {
+    std::set<ApplicationId> members;
+    std::string text;
+  };
 
   State(Settings settings, Time start_time);
 
@@ -131,6 +143,8 @@ struct State {
 
   Time wall_time() const { return now + wall_clock_lead; }
 
+  void SetAlarm(Application& application, Time time);
+
   // Wakes the AM, if it waits for news.
   void Notify(Application& application);
 
@@ -140,7 +154,7 @@ struct State {
   Duration wall_clock_lead{};
 
   AccessSettings access;
-  admission::TaskRoomGate gate;
+  StartDeadlines start_deadlines;
   scheduler::Scheduler scheduler;
 
   std::map<ApplicationId, Application> applications;
@@ -165,6 +179,9 @@ struct State {
   ExpiryList<NodeId> silent_nodes;
   ExpiryList<NodeId> gone_nodes{kGoneNodeLifespan};
   std::set<std::pair<Time, ApplicationId>> lifetimes;
+  // An application's deadline to start, that of its gang to assemble, or the end of its back-off.
+  std::set<std::pair<Time, ApplicationId>> alarms;
+  Standstill standstill;
 
   std::vector<Effect> effects;
 };

@@ -89,8 +89,11 @@ Status ContainerManager::Update(const hadoop::ContainerTokenIdentifier& grant) {
   return {};
 }
 
-void ContainerManager::Stop(const ContainerId& id, ContainerExit why) {
-  if (IsLive(id)) records_.at(id).container->Stop(std::move(why));
+void ContainerManager::Stop(const ContainerId& id, ContainerExit why, bool at_once) {
+  if (!IsLive(id)) return;
+  Container& container = *records_.at(id).container;
+  if (at_once) container.Signal(SIGKILL);
+  container.Stop(std::move(why));
 }
 
 void ContainerManager::Signal(const hadoop::SignalContainerRequest& request) {

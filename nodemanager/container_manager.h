@@ -29,7 +29,7 @@ class ContainerManager {
   Status Update(const hadoop::ContainerTokenIdentifier& grant);
 
   // These do nothing to a container that has ended, or is unknown.
-  void Stop(const ContainerId& id, ContainerExit why);
+  void Stop(const ContainerId& id, ContainerExit why, bool at_once = false);
   void Signal(const hadoop::SignalContainerRequest& request);
 
   // Stops its containers, and removes its folders once they have gone.

@@ -80,7 +80,8 @@ class NodeManager {
         return;
       case node::ManagerMessage::kStop:
         return containers_.Stop(rpc::FromWire(order.stop().id()),
-                                {ContainerExit::kStoppedByManager, order.stop().reason()});
+                                {ContainerExit::kStoppedByManager, order.stop().reason()},
+                                order.stop().at_once());
       case node::ManagerMessage::kSignal:
         return containers_.Signal(order.signal());
       case node::ManagerMessage::kFinishApplication:

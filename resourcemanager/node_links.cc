@@ -204,6 +204,7 @@ void NodeLinks::Carry(const effect::StopContainer& effect) {
   node::ManagerMessage message;
   *message.mutable_stop()->mutable_id() = rpc::ToWire(effect.container);
   message.mutable_stop()->set_reason(effect.reason);
+  message.mutable_stop()->set_at_once(effect.at_once);
   Send(effect.node, message);
 }
 

@@ -1,5 +1,6 @@
 heddle_folder(
-  SOURCES ask_table.cc
+  SOURCES app_profile.cc
+          ask_table.cc
           capacity/capacity_policy.cc
           capacity/guarantees.cc
           capacity/json_mappings.cc
@@ -14,6 +15,7 @@ heddle_folder(
           fair/placement_rules.cc
           fifo_policy.cc
           node_index.cc
+          placement/gangs.cc
           placement/holds.cc
           placement/placer.cc
           policies.cc

@@ -34,7 +34,9 @@ std::optional<WaitReason> Diagnosis::Why(const App& app) const {
   if (app.asks.wanted().empty()) return std::nullopt;
   const auto& [key, group] = *app.asks.wanted().begin();
   const Pool& pool = nodes_.pools()[group.pool];
-  WaitReason reason = Cause(*app.SeatIn(pool), group);
+  // Those who stand in line wait for what its head does.
+  const App& head = lines_.HeadFor(app);
+  WaitReason reason = Cause(*head.SeatIn(pool), head.asks.wanted().begin()->second);
   int64_t victims = 0;
   for (const Hold* hold : app.holds) {
     if (hold->key != key) continue;
@@ -58,6 +60,8 @@ WaitReason Diagnosis::Cause(const AppSeat& seat, const AskTable::Group& group) c
   if (!pool.AnyNodeHolds(group.size)) return {.kind = Kind::kTooLarge, .limit = pool.LargestNode()};
   if (app.wants_master) {
     if (auto refusal = queues_.policy().MasterRefusal(seat.user(), group.size)) return *refusal;
+    if (auto refusal = app.profile.gang ? placer_.MasterRefusal(seat, group.size) : std::nullopt)
+      return *refusal;
   }
   std::optional<WaitReason> limit = LimitOn(seat, group);
   return limit ? *limit : LackOfPlace(seat, group);
@@ -112,7 +116,7 @@ WaitReason Diagnosis::LackOfPlace(const AppSeat& seat, const AskTable::Group& gr
   if (node == nullptr) return {.kind = Kind::kLocality};
   if (app.wants_master) {
     if (auto refusal = placer_.MasterRefusal(seat, group.size)) return *refusal;
-    if (auto refusal = gate_.Refusal(seat.user(), group.size, *node)) return *refusal;
+    if (auto refusal = placer_.MasterRefusalOn(*node, seat, group.size)) return *refusal;
   }
   return {.kind = Kind::kLocalityWait};
 }

@@ -5,7 +5,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "scheduler/admission_gate.h"
 #include "scheduler/placement/placer.h"
 #include "scheduler/queues/run_limits.h"
 
@@ -14,11 +13,11 @@ namespace heddle::scheduler {
 // Says why an application waits.
 class Diagnosis {
  public:
-  Diagnosis(const QueueTree& queues, const NodeIndex& nodes, const AdmissionGate& gate,
+  Diagnosis(const QueueTree& queues, const NodeIndex& nodes, const MasterLines& lines,
             const RunLimits& run_limits, const Placer& placer, const Time& now)
       : queues_(queues),
         nodes_(nodes),
-        gate_(gate),
+        lines_(lines),
         run_limits_(run_limits),
         placer_(placer),
         now_(now) {}
@@ -37,7 +36,7 @@ class Diagnosis {
 
   const QueueTree& queues_;
   const NodeIndex& nodes_;
-  const AdmissionGate& gate_;
+  const MasterLines& lines_;
   const RunLimits& run_limits_;
   const Placer& placer_;
   const Time& now_;

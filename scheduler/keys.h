@@ -6,6 +6,27 @@
 
 namespace heddle::keys {
 
+inline const TextKey kAdmissionPolicy{"heddle.admission.policy", "safe",
+                                      "What decides whether one more ApplicationMaster starts: "
+                                      "`safe`, `reserve`, `static` or `none`."};
+inline const RealKey kStaticShare{"heddle.admission.static-share", "", 0, 1,
+                                  "Under `static`, the AM share of queues that set none. Unset "
+                                  "means Hadoop's: 0.1 under Capacity, and 0.5 under Fair."};
+inline const DurationKey kGangTimeout{
+    "heddle.admission.gang-timeout", "120s", std::chrono::seconds(1), Duration(1),
+    "A gang whose tasks have not all started this long after its ApplicationMaster is requeued."};
+inline const IntKey kGangRetries{"heddle.admission.gang-retries", "3", 0,
+                                 "How often, before it fails."};
+inline const DurationKey kSuspectAfter{
+    "heddle.admission.suspect-after", "10m", std::chrono::seconds(1), Duration(1),
+    "An application that has tasks and wants more is suspected of waiting for them after this long "
+    "with no sign of progress."};
+inline const BoolKey kRequeueWorking{
+    "heddle.admission.requeue-working", "false",
+    "To break a standstill, an application may be requeued though its tasks may be at work."};
+inline const ListKey kStartWithin{"heddle.admission.start-within", "",
+                                  "Deadlines for starting, by queue, such as "
+                                  "`root.adhoc=60s,root=1h`. The nearest queue's applies."};
 inline const TextKey kNodeChoice{
     "heddle.scheduler.node-choice", "spread",
     "`spread` puts a container on the emptiest node. `pack` puts it on the fullest, which keeps "

@@ -72,6 +72,15 @@ std::shared_ptr<const Policy> ReadPolicy(SettingsReader& reader, const ResourceT
   return ReadFifoPolicy(reader, types);
 }
 
+std::optional<Limit<double>> ReadStaticShare(SettingsReader& reader, double hadoops_default) {
+  const std::optional<double> share = reader.GetIfSet(keys::kStaticShare);
+  if (ToLower(reader.Get(keys::kAdmissionPolicy)) == "static") {
+    return Limit<double>{share.value_or(hadoops_default), std::string(keys::kStaticShare.name)};
+  }
+  if (share) reader.Warn(keys::kStaticShare.name, "it has no effect, as the policy is not static");
+  return std::nullopt;
+}
+
 std::string AsQueueName(std::string_view name) {
   return absl::StrReplaceAll(std::string(Trim(name)), {{".", "_dot_"}});
 }

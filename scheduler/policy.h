@@ -118,6 +118,9 @@ class Policy {
 // The policy that yarn.resourcemanager.scheduler.class names. Never null.
 std::shared_ptr<const Policy> ReadPolicy(SettingsReader& reader, const ResourceTypes& types);
 
+// The AM share of queues that set none. It takes the `static` admission policy to give them one.
+std::optional<Limit<double>> ReadStaticShare(SettingsReader& reader, double hadoops_default);
+
 // A user's or a group's name, as one part of a queue's path.
 std::string AsQueueName(std::string_view name);
 

@@ -7,6 +7,8 @@
 namespace heddle::scheduler {
 namespace {
 
+using Until = MasterLines::Until;
+
 constexpr double kMaxDrift = 0.01;
 constexpr std::chrono::seconds kMaxReallotDelay{1};
 
@@ -24,16 +26,15 @@ void Unlist(const Grant& grant) {
 }  // namespace
 
 Scheduler::Scheduler(std::shared_ptr<const Policy> policy, NodeChoice node_choice,
-                     AdmissionGate& gate, Time now)
+                     AdmissionGate::Factory make_gate, Time now)
     : now_(now),
-      gate_(gate),
       nodes_(policy->rules().sizing, node_choice),
-      queues_(std::move(policy), [this](Queue& parent) {
-        ranking_.Reallot(parent);
-        masters_relaxed_ = masters_changed_ = true;
-      }) {
-  gate_.Advance(now);
-}
+      queues_(std::move(policy),
+              [this](Queue& parent) {
+                ranking_.Reallot(parent);
+                masters_relaxed_ = masters_changed_ = true;
+              }),
+      gate_(make_gate({queues_, nodes_, lines_, gangs_, now_})) {}
 
 Status Scheduler::Reconfigure(std::shared_ptr<const Policy> policy) {
   RETURN_IF_ERROR(queues_.Reconfigure(std::move(policy)));
@@ -45,13 +46,13 @@ Status Scheduler::Reconfigure(std::shared_ptr<const Policy> policy) {
 
 void Scheduler::Advance(Time now) {
   now_ = now;
-  gate_.Advance(now);
+  gate_->Advance();
   queues_.Expire(now);
   placer_.Advance();
 }
 
 Time Scheduler::next_deadline() const {
-  return std::min({reallot_at_, gate_.next_deadline(), queues_.next_deadline(),
+  return std::min({reallot_at_, gate_->next_deadline(), queues_.next_deadline(),
                    placer_.next_deadline(), holds_.next_deadline(), preemptor_.next_deadline()});
 }
 
@@ -66,25 +67,29 @@ Pool& Scheduler::DefineLabel(const std::string& label, bool exclusive) {
 Node& Scheduler::AddNode(const NodeId& id, const std::string& rack, const Resources& capacity,
                          int pool) {
   Node& node = nodes_.Add(id, rack, capacity, nodes_.pools()[pool]);
-  gate_.OnNodeChanged(node);
+  gate_->OnNodeChanged(node);
   NoteResized(node);
   return node;
 }
 
 void Scheduler::SetOpen(Node& node, bool open) {
-  if (!open) holds_.DropIf(node.holds, Always);
+  if (!open) {
+    holds_.DropIf(node.holds, Always);
+    gangs_.UnberthFrom(node);
+  }
   nodes_.SetOpen(node, open);
 }
 
 void Scheduler::Relabel(Node& node, int pool) {
   holds_.DropIf(node.holds, Always);
+  gangs_.UnberthFrom(node);
   std::map<int64_t, App*> tenants;
   for (const Grant* grant : node.grants) tenants[grant->seat->app->sequence] = grant->seat->app;
   for (const auto& [sequence, app] : tenants) Unseat(*app);
   NoteResized(node);
-  gate_.OnNodeRemoved(node);
+  gate_->OnNodeRemoved(node);
   nodes_.Move(node, nodes_.pools()[pool]);
-  gate_.OnNodeChanged(node);
+  gate_->OnNodeChanged(node);
   NoteResized(node);
   for (const auto& [sequence, app] : tenants) Reseat(*app);
 }
@@ -92,7 +97,7 @@ void Scheduler::Relabel(Node& node, int pool) {
 void Scheduler::RemoveNode(Node& node) {
   SetOpen(node, false);
   NoteResized(node);
-  gate_.OnNodeRemoved(node);
+  gate_->OnNodeRemoved(node);
   nodes_.Remove(node);
 }
 
@@ -114,18 +119,32 @@ void Scheduler::Reallot() {
   masters_relaxed_ = masters_changed_ = true;
 }
 
-App& Scheduler::AddApp(const ApplicationId& id, Queue& leaf, const std::string& user,
-                       int priority) {
+App& Scheduler::AddApp(const ApplicationId& id, Queue& leaf, const std::string& user, int priority,
+                       Profile profile, App* parent) {
   App& app = apps_[++apps_added_];
   app.sequence = apps_added_;
   app.priority = priority;
   app.id = id;
   app.user = user;
+  app.profile = std::move(profile);
+  if (parent != nullptr) Adopt(*parent, app);
   queues_.Enter(app, leaf);
   run_limits_.Enter(app);
   ranking_.Admit(app, nodes_.pools()[Pool::kUnlabelled]);
   Start(std::array{&app});
   return app;
+}
+
+void Scheduler::Adopt(App& parent, App& child) {
+  child.parent = &parent;
+  parent.children.push_back(&child);
+  parent.record.asked_at = std::min(parent.record.asked_at, now_);
+  if (parent.is_launcher()) return gate_->OnChanged(parent);
+  Unseat(parent);
+  run_limits_.Leave(parent);
+  parent.profile.child = {sizing().minimum, sizing().minimum};
+  run_limits_.Enter(parent);
+  Reseat(parent);
 }
 
 void Scheduler::Move(App& app, Queue& leaf) {
@@ -142,10 +161,27 @@ void Scheduler::Move(App& app, Queue& leaf) {
 void Scheduler::SetPriority(App& app, int priority) {
   // Lines are in the order of priority.
   lines_.Leave(app);
+  gate_->OnLeaving(app);
   if (!app.running) run_limits_.Leave(app);
   app.priority = priority;
   if (!app.running) run_limits_.Enter(app);
+  gate_->OnChanged(app);
   Start(std::array{&app});
+}
+
+void Scheduler::StepBack(App& app) {
+  run_limits_.Leave(app);
+  app.running = false;
+  Start(run_limits_.Refill(*app.queue, app.user));
+  run_limits_.Enter(app);
+}
+
+void Scheduler::TakeForGang(App& app) {
+  const AskTable::Group& group = app.asks.wanted().begin()->second;
+  const auto held = std::ranges::count_if(app.grants, [&](const Grant* grant) {
+    return !grant->is_master && grant->size() == group.size;
+  });
+  app.profile.gang = {static_cast<int>(held) + group.total.count, group.size, group.pool};
 }
 
 void Scheduler::RemoveApp(App& app) {
@@ -153,14 +189,18 @@ void Scheduler::RemoveApp(App& app) {
   run_limits_.Leave(app);
   Start(run_limits_.Refill(*app.queue, app.user));
   queues_.Leave(app, now_);
+  gate_->OnRemoved(app);
+  if (app.parent != nullptr) std::erase(app.parent->children, &app);
+  for (App* child : app.children) child->parent = nullptr;
   apps_.erase(int64_t{app.sequence});
 }
 
 // Takes `app` out of every line and total, but leaves it its asks and its containers.
 void Scheduler::Unseat(App& app) {
   holds_.DropIf(app.holds, Always);
+  gangs_.Unberth(app);
   lines_.Leave(app);
-  gate_.OnAttemptEnded(app);
+  gate_->OnLeaving(app);
   for (Grant* grant : app.grants) {
     if (grant->doomed_for != nullptr) Holds::Spare(*grant);
     ranking_.Add(*grant->seat, -Ranking::Charge{grant->size(), 1, 0, grant->is_master});
@@ -179,18 +219,14 @@ void Scheduler::Reseat(App& app) {
     grant->seat = &ranking_.Admit(app, borrows ? pools[Pool::kBorrowed] : own);
     grant->seat->asked = true;
     ranking_.Add(*grant->seat, {grant->size(), 1, 0, grant->is_master});
-    if (grant->is_master) gate_.OnMasterPlaced(*grant->seat, grant->size());
-  }
-  for (const Grant* grant : app.grants) {
-    if (!grant->is_master) gate_.OnTaskAsked(*grant->seat, grant->size());
   }
   for (const auto& [sequence, grant] : std::map(app.growing)) {
     SetGrowth(*grant, app.asks.wanted().at({grant->ask.key.priority, 0, sequence}).size);
   }
-  for (const auto& [key, group] : app.asks.wanted()) {
-    const AppSeat& seat = AskIn(app, group.pool);
-    if (!app.wants_master && key.grows == 0) gate_.OnTaskAsked(seat, group.size);
-  }
+  for (const auto& [key, group] : app.asks.wanted()) AskIn(app, group.pool);
+  for (const auto& [pool, size] : app.record.sizes) ranking_.Admit(app, pools[pool]);
+  if (app.profile.gang) ranking_.Admit(app, pools[app.profile.gang->pool]);
+  gate_->OnChanged(app);
   Start(std::array{&app});
 }
 
@@ -198,7 +234,7 @@ void Scheduler::Reseat(App& app) {
 void Scheduler::Start(std::span<App* const> apps) {
   for (App* app : apps) {
     if (app->running && app->wants_master) {
-      lines_.Join(*app->SeatIn(nodes_.pools()[app->asks.wanted().begin()->second.pool]));
+      lines_.Join(app->SeatForMaster());
     }
     ranking_.Reopen(*app);
     // A queue that wakes changes the shares of the others.
@@ -219,19 +255,39 @@ void Scheduler::AskForMaster(App& app, std::span<const Ask> rows) {
     app.asks.Set(row);
     if (row.location == kAnywhere) AskIn(app, row.pool);
   }
+  if (app.profile.gang) ranking_.Admit(app, nodes_.pools()[app.profile.gang->pool]);
   Start(std::array{&app});
+}
+
+void Scheduler::NoteRegistered(App& app) {
+  app.record.registered_at = now_;
+  gate_->OnChanged(app);
 }
 
 void Scheduler::AskForTasks(App& app, std::span<const Ask> rows) {
   if (rows.empty()) return;
+  TrackRecord& record = app.record;
   bool any_new = false;
+  bool is_news = false;
   for (const Ask& row : rows) {
     if (!app.asks.Set(row)) continue;
     any_new = true;
     if (row.location != kAnywhere || row.count == 0) continue;
-    gate_.OnTaskAsked(AskIn(app, row.pool), row.size);
+    AskIn(app, row.pool);
+    is_news = record.NoteAsked(row.pool, row.size) || record.asked_at == kNever || is_news;
+  }
+  double demand_mb = app.asks.wanted_memory_mb();
+  for (const auto& seat : app.seats) {
+    demand_mb += static_cast<double>(seat->used().memory_mb() - seat->masters.memory_mb());
+  }
+  record.peak_mb = std::max(record.peak_mb, demand_mb);
+  if (is_news) {
+    record.asked_at = std::min(record.asked_at, now_);
+    if (record.launched_at != kNever) record.startup = record.asked_at - record.launched_at;
+    gate_->OnChanged(app);
     masters_changed_ = true;
   }
+  gangs_.OnAsked(app);
   OnAsksChanged(app, any_new);
 }
 
@@ -253,6 +309,7 @@ void Scheduler::OnAsksChanged(App& app, bool reopen) {
 
 void Scheduler::CancelAsks(App& app) {
   holds_.DropIf(app.holds, Always);
+  gangs_.Unberth(app);
   lines_.Leave(app);
   placer_.CancelAlarm(app);
   app.wants_master = false;
@@ -264,7 +321,9 @@ void Scheduler::CancelAsks(App& app) {
 void Scheduler::EndAttempt(App& app) {
   CancelAsks(app);
   app.blacklist.clear();
-  gate_.OnAttemptEnded(app);
+  gate_->OnLeaving(app);
+  gate_->OnAttemptEnded(app);
+  app.record.registered_at = app.record.asked_at = kNever;
 }
 
 void Scheduler::Resize(Grant& grant, const Resources& size) {
@@ -297,9 +356,18 @@ void Scheduler::SetGrowth(Grant& grant, const Resources& growth) {
 // Catches up with what has changed for AMs, and for all queues at once.
 void Scheduler::Review() {
   if (reallot_at_ <= now_) Reallot();
-  if (gate_.TakeRelaxed() || masters_relaxed_) {
-    lines_.RestartAll();
+  const AdmissionGate::Wakeups wakeups = gate_->TakeWakeups();
+  for (const App* head : wakeups.heads) lines_.Restart(*head);
+  if (wakeups.all || masters_relaxed_) {
+    lines_.Restart(Until::kLimitEases);
     ranking_.ReopenAll();
+  }
+  const auto has_opened = [this](const Pool& pool) {
+    return pool.offered != Resources() && pool.all.size > 0 &&
+           (!pool.fresh.empty() || pool.all_fresh || ranking_.scope(pool) != nullptr);
+  };
+  if (lines_.any_stopped(Until::kRoomIsFree) && std::ranges::any_of(nodes_.pools(), has_opened)) {
+    lines_.Restart(Until::kRoomIsFree);
   }
   if (masters_changed_ && !holds_.for_masters().empty()) {
     holds_.DropIf(holds_.for_masters(),
@@ -310,6 +378,8 @@ void Scheduler::Review() {
 
 Scheduler::Award Scheduler::Next(MakeGrant make) {
   while (true) {
+    if (const auto berth = gangs_.Board())
+      return Commit({berth->seat, berth->key, berth->node}, make);
     Review();
     // A label's own asks come before those that borrow its nodes.
     std::deque<Pool>& pools = nodes_.pools();
@@ -346,9 +416,13 @@ Scheduler::Award Scheduler::Commit(const Placer::Choice& choice, MakeGrant make)
   app.grants.push_back(&grant);
   node.grants.push_back(&grant);
   Book(grant, grant.size(), 1);
+  app.record.last_active = now_;
   if (grant.is_master) {
     CancelAsks(app);
-    gate_.OnMasterPlaced(*grant.seat, grant.size());
+    gangs_.Berth(app);
+    app.record.launched_at = now_;
+    app.record.first_launched_at = std::min(app.record.first_launched_at, now_);
+    gate_->OnChanged(app);
   } else if (!grant.ask.host.empty() || !grant.ask.rack.empty()) {
     // That may have been the last that it wanted there, or waited for.
     OnAsksChanged(app, app.locality_alarm != kNever);
@@ -367,7 +441,7 @@ void Scheduler::Book(Grant& grant, const Resources& amount, int containers) {
   diagnosis_.NoteChange();
   if (!grant.is_master) return;
   node.masters += amount;
-  gate_.OnNodeChanged(node);
+  gate_->OnNodeChanged(node);
   masters_changed_ = true;
   if (!Resources().FitsIn(amount)) masters_relaxed_ = true;
 }
@@ -377,12 +451,15 @@ void Scheduler::Release(Grant& grant, bool ask_again) {
   Prefetch(grant.seat);
   App& app = *grant.seat->app;
   Prefetch(&app, App::kHotBytes);
+  Prefetch(&app.record);
   Prefetch(&grant.seat->user());
   if (grant.doomed_for != nullptr) Holds::Spare(grant);
   Prefetch(grant.node->grants.data());
   const bool was_growing = app.growing.contains(grant.sequence);
   if (was_growing) SetGrowth(grant, {});
   Book(grant, Resources() - grant.size(), -1);
+  if (!grant.is_master)
+    app.record.NoteEnded(grant.ask.key.priority, grant.size(), grant.since, now_);
   if (ask_again) {
     app.asks.Restore(grant.ask);
     AskIn(app, grant.ask.pool);

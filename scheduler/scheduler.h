@@ -30,9 +30,8 @@ class Scheduler {
     std::optional<Resources> growth;
   };
 
-  // `gate` must outlive the scheduler.
-  Scheduler(std::shared_ptr<const Policy> policy, NodeChoice node_choice, AdmissionGate& gate,
-            Time now);
+  Scheduler(std::shared_ptr<const Policy> policy, NodeChoice node_choice,
+            AdmissionGate::Factory make_gate, Time now);
 
   // Takes up the queues of a policy of the same kind, or fails and changes nothing.
   Status Reconfigure(std::shared_ptr<const Policy> policy);
@@ -49,14 +48,22 @@ class Scheduler {
   // It must be empty.
   void RemoveNode(Node& node);
 
-  App& AddApp(const ApplicationId& id, Queue& leaf, const std::string& user, int priority);
+  // `parent` is the one that the profile names. It counts as a launcher from now on.
+  App& AddApp(const ApplicationId& id, Queue& leaf, const std::string& user, int priority,
+              Profile profile, App* parent);
   void Move(App& app, Queue& leaf);
   void SetPriority(App& app, int priority);
+  // Between attempts: it gives up its place among those that may run, to any who wait for one.
+  void StepBack(App& app);
+  // What it holds and first asks for is a gang from now on.
+  static void TakeForGang(App& app);
   // Its attempt must have ended, and it must hold nothing.
   void RemoveApp(App& app);
 
   // Sizes must be rounded already. An AM's rows have one size, and a total of one.
   void AskForMaster(App& app, std::span<const Ask> rows);
+  void NoteRegistered(App& app);
+  void NoteProgress(App& app) const { app.record.last_active = now_; }
   void AskForTasks(App& app, std::span<const Ask> rows);
   void Blacklist(App& app, std::span<const std::string> additions,
                  std::span<const std::string> removals);
@@ -74,8 +81,7 @@ class Scheduler {
   std::vector<ApplicationId> TakeWarned() { return holds_.TakeWarned(); }
 
   // Makes the next grant, if anything that is wanted fits and is allowed. `make` gives a blank
-  // Grant to
-  // fill in, which must last until Release().
+  // Grant to fill in, which must last until Release().
   using MakeGrant = absl::FunctionRef<Grant&(const App&)>;
   Award Next(MakeGrant make);
   // With `ask_again`, the container is wanted once more.
@@ -92,6 +98,10 @@ class Scheduler {
   QueueTree& queues() { return queues_; }
   const QueueTree& queues() const { return queues_; }
   const NodeIndex& nodes() const { return nodes_; }
+  const MasterLines& lines() const { return lines_; }
+  const Placer& placer() const { return placer_; }
+  const std::map<int64_t, App>& apps() const { return apps_; }
+  bool anyone_waits() const { return ranking_.anyone_waits(); }
 
  private:
   void NoteResized(const Node& node);
@@ -103,20 +113,22 @@ class Scheduler {
   AppSeat& AskIn(App& app, int pool);
   void OnAsksChanged(App& app, bool reopen = true);
   void Start(std::span<App* const> apps);
+  void Adopt(App& parent, App& child);
   void Unseat(App& app);
   void Reseat(App& app);
 
   Time now_;
-  AdmissionGate& gate_;
   NodeIndex nodes_;
   QueueTree queues_;
   Ranking ranking_{queues_, nodes_, now_};
   RunLimits run_limits_{queues_};
   MasterLines lines_{ranking_};
   Holds holds_{nodes_, ranking_, now_};
-  Placer placer_{queues_, nodes_, gate_, ranking_, lines_, holds_, now_};
+  Gangs gangs_{nodes_, ranking_};
+  std::unique_ptr<AdmissionGate> gate_;
+  Placer placer_{queues_, nodes_, *gate_, ranking_, lines_, holds_, gangs_, now_};
   Preemptor preemptor_{queues_, nodes_, ranking_, placer_, holds_, now_};
-  Diagnosis diagnosis_{queues_, nodes_, gate_, run_limits_, placer_, now_};
+  Diagnosis diagnosis_{queues_, nodes_, lines_, run_limits_, placer_, now_};
 
   std::map<int64_t, App> apps_;  // By sequence.
   int64_t apps_added_ = 0;

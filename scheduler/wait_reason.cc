@@ -3,6 +3,7 @@
 #include <array>
 
 #include "common/text.h"
+#include "scheduler/queues/queue.h"
 
 namespace heddle::scheduler {
 namespace {
@@ -21,9 +22,21 @@ Resources Bounded(Resources amounts, const Resources& limit) {
   return amounts;
 }
 
+std::string Scope(const WaitReason& reason) {
+  return reason.queue + (reason.user.empty() ? "" : " for user " + reason.user);
+}
+
+// A limit that is not reached holds back only launchers.
+std::string Running(const WaitReason& reason) {
+  return fmt::format(
+      "may run {}, and runs {}{}", Count(reason.count_limit, "application"), reason.count,
+      reason.count < reason.count_limit ? "; launchers leave a place for a child" : "");
+}
+
 std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
   const std::string limit = types.Describe(reason.limit);
   const std::string in_use = types.Describe(Bounded(reason.in_use, reason.limit));
+  const std::string task = types.Describe(reason.task);
   const std::string node =
       reason.label.empty() ? "node" : fmt::format("node labelled {}", reason.label);
   switch (reason.kind) {
@@ -53,15 +66,33 @@ std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
       return fmt::format("ApplicationMasters of user {} in queue {} may have {}, and have {}",
                          reason.user, reason.queue, limit, in_use);
     case Kind::kQueueRunning:
-      return fmt::format("queue {} may run {}, and runs {}", reason.queue,
-                         Count(reason.count_limit, "application"), reason.count);
+      return fmt::format("queue {} {}", reason.queue, Running(reason));
     case Kind::kUserRunning:
-      return fmt::format("user {} may run {}, and runs {}", reason.user,
-                         Count(reason.count_limit, "application"), reason.count);
+      return fmt::format("user {} {}", reason.user, Running(reason));
     case Kind::kNoRoomForTasks:
-      return fmt::format("with {} running in {}{}, one more would leave no room for a task of {}",
-                         Count(reason.count, "ApplicationMaster"), reason.queue,
-                         reason.user.empty() ? "" : " for user " + reason.user, limit);
+    case Kind::kNoRoomForChild:
+      return fmt::format("with {} running in {}, one more would leave no room for {} of {}",
+                         Count(reason.count, "ApplicationMaster"), Scope(reason),
+                         reason.kind == Kind::kNoRoomForTasks ? "a task" : "a launcher's child",
+                         task);
+    case Kind::kReserve:
+      return fmt::format(
+          "outside the reserve for tasks, ApplicationMasters may have {}, and have {}", limit,
+          in_use);
+    case Kind::kPace:
+      return fmt::format(
+          "the tasks of {} in {} are expected to fill the room, so another "
+          "ApplicationMaster would only slow them",
+          Count(reason.count, "application"), Scope(reason));
+    case Kind::kGang:
+      return fmt::format(
+          "its gang is {} of {}, and {} room for {}", Count(reason.count_limit, "task"), task,
+          reason.queue.empty() ? "the nodes have" : Scope(reason) + " has", reason.count);
+    case Kind::kTurn:
+      return fmt::format("{} has waited long for room in {}, and goes first", reason.ahead,
+                         Scope(reason));
+    case Kind::kChildFirst:
+      return "it is a launcher, and the children of those that run go first";
     case Kind::kLocality:
       return "the nodes with room are blacklisted, or are not among those that it asks for";
     case Kind::kLocalityWait:
@@ -75,11 +106,41 @@ std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
 }  // namespace
 
 std::string_view WaitReason::KindName() const {
-  constexpr std::array kNames = {
-      "no_nodes",          "too_large",    "no_room",           "queue_maximum", "user_maximum",
-      "user_share",        "master_share", "user_master_share", "queue_running", "user_running",
-      "no_room_for_tasks", "locality",     "locality_wait",     "preemption"};
+  constexpr std::array kNames = {"no_nodes",
+                                 "too_large",
+                                 "no_room",
+                                 "queue_maximum",
+                                 "user_maximum",
+                                 "user_share",
+                                 "master_share",
+                                 "user_master_share",
+                                 "queue_running",
+                                 "user_running",
+                                 "no_room_for_tasks",
+                                 "no_room_for_child",
+                                 "reserve",
+                                 "pace",
+                                 "gang",
+                                 "turn",
+                                 "child_first",
+                                 "locality",
+                                 "locality_wait",
+                                 "preemption"};
   return kNames.at(static_cast<size_t>(kind));
+}
+
+void WaitReason::NameMaximum(const Seat& seat) {
+  if (seat.kind == Seat::Kind::kUser) {
+    const auto& own = static_cast<const UserSeat&>(seat);
+    const Queue& leaf = *own.leaf().queue;
+    queue = leaf.path;
+    user = own.name;
+    if (leaf.spec->user_limits) setting = leaf.spec->user_limits->factor.setting;
+  } else {
+    const auto& own = static_cast<const QueueSeat&>(seat);
+    queue = own.queue->path;
+    setting = own.allotment->maximum.setting;
+  }
 }
 
 std::string WaitReason::Describe(const ResourceTypes& types) const {
@@ -95,7 +156,7 @@ std::string WaitReason::Describe(const ResourceTypes& types) const {
         fmt::format("{} ({}, {})", holder.id, holder.user, types.Describe(holder.used)));
   }
   if (!names.empty()) text += fmt::format(" Most is held by {}.", Join(names, ", "));
-  return text;
+  return standstill.empty() ? text : text + " " + standstill;
 }
 
 }  // namespace heddle::scheduler

@@ -11,6 +11,8 @@
 
 namespace heddle::scheduler {
 
+struct Seat;
+
 // Why a container is not granted now. Every interface prints this one value.
 struct WaitReason {
   enum class Kind {
@@ -24,10 +26,16 @@ struct WaitReason {
     kUserMasterShare,  //
     kQueueRunning,     // `count` applications run, and `count_limit` may.
     kUserRunning,      // The same.
-    kNoRoomForTasks,   // Beside `count` AMs, one more would leave no room for a task of `limit`.
-    kLocality,         // There is room, but not where the application will go.
-    kLocalityWait,     // There is room, but it waits a while for a nearer node.
-    kPreemption,       // `count` containers are about to be killed for it.
+    kNoRoomForTasks,   // Beside `count` AMs, one more would leave no room for a `task`.
+    kNoRoomForChild,   // The same, for a launcher's child that needs `task` in all.
+    kReserve,     // AMs have `in_use`, which leaves too little of the `limit` outside the reserve.
+    kPace,        // `count` applications have or will ask for all the room that is in sight.
+    kGang,        // There is room for `count` of its `count_limit` tasks of `task`.
+    kTurn,        // AMs wait until `ahead`, which has waited long, has its room.
+    kChildFirst,  // A launcher waits while a child of the same user does.
+    kLocality,    // There is room, but not where the application will go.
+    kLocalityWait,  // There is room, but it waits a while for a nearer node.
+    kPreemption,    // `count` containers are about to be killed for it.
   };
 
   // An application that has some of the room.
@@ -45,6 +53,9 @@ struct WaitReason {
   // Whether `limit` and `in_use` are an allowance and its use.
   bool HasAmounts() const { return kind >= Kind::kQueueMaximum && kind <= Kind::kUserMasterShare; }
 
+  // Names the queue or the user of `seat`, and the setting behind its maximum.
+  void NameMaximum(const Seat& seat);
+
   // One paragraph. It holds no times, so it changes only when the cause does.
   std::string Describe(const ResourceTypes& types) const;
 
@@ -57,10 +68,13 @@ struct WaitReason {
   Resources in_use;
   int64_t count = 0;
   int64_t count_limit = 0;
+  Resources task;
+  ApplicationId ahead;
   std::string label;
   std::string reserved_node;  // Where room is being kept for it.
   Resources reserved_by_others;
   std::vector<Holder> holders;  // The largest few.
+  std::string standstill;       // The one that it is part of, in words.
 };
 
 }  // namespace heddle::scheduler

@@ -17,7 +17,7 @@ heddle_test(common common/config_test.cc common/spelling_test.cc common/values_t
 heddle_test(scheduler scheduler/ranked_set_test.cc scheduler/shares_test.cc USES scheduler)
 heddle_test(
   cluster
-  admission/task_room_gate_test.cc
+  admission/task_room_test.cc
   cluster/access_test.cc
   cluster/allocate_test.cc
   cluster/invariants.cc

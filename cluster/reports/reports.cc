@@ -93,8 +93,13 @@ ApplicationReport Reports::Describe(const Application& application) const {
   if (const scheduler::App* claim = application.claim) {
     AddUsage(state_, *claim, report);
     report.reason = state_.scheduler.Why(*claim);
+    if (state_.standstill.members.contains(application.id())) {
+      (report.reason ? report.reason->standstill : report.diagnostics) = state_.standstill.text;
+    }
     if (report.reason) report.diagnostics = report.reason->Describe(state_.settings.types);
   }
+  report.record = application.claim == nullptr ? application.record : application.claim->record;
+  if (!submission.unmanaged) report.master_size = submission.master_asks[0].size;
   return report;
 }
 

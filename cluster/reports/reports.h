@@ -9,6 +9,7 @@
 
 #include "cluster/records.h"
 #include "common/status.h"
+#include "scheduler/app_profile.h"
 #include "scheduler/wait_reason.h"
 
 namespace heddle::cluster {
@@ -51,6 +52,8 @@ struct ApplicationReport {
   Resources used_seconds;
   double queue_fraction = 0;  // Its memory, as a part of its queue's entitlement.
   double cluster_fraction = 0;
+  std::optional<Resources> master_size;
+  scheduler::TrackRecord record;  // Its times are not the wall clock's.
 };
 
 // An application must pass each test. An empty set passes all.

@@ -26,17 +26,18 @@ Status CheckEntry(const Queue& leaf, const std::string& user) {
                count, user, spec.max_applications_per_user.setting);
 }
 
-Status CheckMasterFits(const State& state, const Queue& leaf, const Ask& master) {
-  for (const QueueSeat* seat = leaf.seats[master.pool].get(); seat != nullptr;
+Status CheckFitsQueues(const State& state, const Queue& leaf, const Ask& ask,
+                       std::string_view what) {
+  for (const QueueSeat* seat = leaf.seats[ask.pool].get(); seat != nullptr;
        seat = seat->parent_queue()) {
     const scheduler::Allotment& allotment = *seat->allotment;
     const Resources most = state.scheduler.sizing().Counted(
         Max(allotment.maximum.value.Of(Resources::Unlimited(), Resources::kUnlimited),
             allotment.guarantee.Of({}, 0)));
-    if (master.size.FitsIn(most)) continue;
+    if (ask.size.FitsIn(most)) continue;
     const ResourceTypes& types = state.settings.types;
-    return Error(Code::kInvalid, "The AM needs {}, but the maximum of queue {} is {}, by {}",
-                 types.Describe(master.size), seat->queue->path, types.Describe(most),
+    return Error(Code::kInvalid, "{} needs {}, but the maximum of queue {} is {}, by {}", what,
+                 types.Describe(ask.size), seat->queue->path, types.Describe(most),
                  allotment.maximum.setting);
   }
   return {};
@@ -45,7 +46,7 @@ Status CheckMasterFits(const State& state, const Queue& leaf, const Ask& master)
 Status CheckMove(const State& state, const Application& application, const Queue& leaf) {
   const scheduler::App& app = *application.claim;
   if (app.wants_master) {
-    RETURN_IF_ERROR(CheckMasterFits(state, leaf, application.submission.master_asks[0]));
+    RETURN_IF_ERROR(CheckFitsQueues(state, leaf, application.submission.master_asks[0], "The AM"));
   }
   const bool must_fit = state.scheduler.policy().rules().moves_must_fit;
   for (const auto& own : app.seats) {
@@ -84,6 +85,15 @@ Result<int> PriorityIn(const State& state, const Queue& leaf, const User& user,
                "User {} does not have permission for priority {} in queue {}, by its "
                "acl_application_max_priority",
                user.name, priority, leaf.path);
+}
+
+std::optional<Duration> StartDeadlineIn(const State& state, const Queue& leaf,
+                                        std::optional<Duration> asked) {
+  for (const Queue* queue = &leaf; queue != nullptr && !asked; queue = queue->parent) {
+    const auto deadline = state.start_deadlines.find(queue->path);
+    if (deadline != state.start_deadlines.end()) asked = deadline->second;
+  }
+  return asked;
 }
 
 std::optional<Duration> LifetimeIn(const Queue& leaf, std::optional<Duration> asked) {

@@ -68,6 +68,7 @@ Part PartOf(std::string_view key) {
       {"yarn.resource-types", Part::kShared},
       {"yarn.", Part::kResourceManager},
       {"heddle.resourcemanager.", Part::kResourceManager},
+      {"heddle.admission.", Part::kResourceManager},
       {"heddle.node-labels", Part::kResourceManager},
       {"heddle.scheduler.", Part::kResourceManager},
       {"net.topology.", Part::kResourceManager},

@@ -128,6 +128,7 @@ class Keeper {
     int signal = 0;
     if (recv(daemon_, &signal, sizeof(signal), 0) <= 0) return false;
     kill(-leader_, signal);
+    if (signal == SIGKILL) SignalDescendants(SIGKILL);
     return true;
   }
 

@@ -1,6 +1,7 @@
 #include "resourcemanager/api/wire.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <absl/strings/ascii.h>
 #include <google/protobuf/util/time_util.h>
@@ -35,6 +36,10 @@ bool IsVariableName(const std::string& name) {
   return !name.empty() && !absl::ascii_isdigit(name[0]) && std::ranges::all_of(name, fits);
 }
 
+google::protobuf::Duration DurationOf(double seconds) {
+  return google::protobuf::util::TimeUtil::MillisecondsToDuration(std::llround(1000 * seconds));
+}
+
 google::protobuf::Timestamp TimestampOf(Time time) {
   return google::protobuf::util::TimeUtil::MillisecondsToTimestamp(EpochMs(time));
 }
@@ -62,10 +67,32 @@ v1::WaitReason ReasonOf(const scheduler::WaitReason& reason, const ResourceTypes
     each.set_user(ValidUtf8(holder.user));
     each.set_queue(ValidUtf8(holder.queue));
     *each.mutable_used() = ToWire(holder.used, types);
-    *each.mutable_held_for() =
-        google::protobuf::util::TimeUtil::MillisecondsToDuration(holder.held_for.count());
+    *each.mutable_held_for() = DurationOf(Seconds(holder.held_for));
   }
   return wire;
+}
+
+void AddHistory(const cluster::ApplicationReport& report, const ResourceTypes& types,
+                v1::Application& wire) {
+  const scheduler::TrackRecord& record = report.record;
+  if (report.launch_time != Time()) *wire.mutable_launch_time() = TimestampOf(report.launch_time);
+  if (record.startup) *wire.mutable_startup() = DurationOf(Seconds(*record.startup));
+  if (report.master_size) *wire.mutable_master_size() = ToWire(*report.master_size, types);
+  Time start = record.first_launched_at;
+  for (const scheduler::TaskGroup& group : record.ended)
+    start = std::min(start, group.first_granted);
+  for (const scheduler::TaskGroup& group : record.ended) {
+    v1::TaskGroup& tasks = *wire.add_tasks();
+    const auto count = static_cast<double>(group.count);
+    const double mean = group.seconds / count;
+    tasks.set_priority(group.priority);
+    *tasks.mutable_size() = ToWire(group.size, types);
+    tasks.set_count(group.count);
+    *tasks.mutable_mean() = DurationOf(mean);
+    *tasks.mutable_deviation() =
+        DurationOf(std::sqrt(std::max(0.0, group.square_seconds / count - mean * mean)));
+    *tasks.mutable_first_granted() = DurationOf(Seconds(group.first_granted - start));
+  }
 }
 
 }  // namespace
@@ -182,6 +209,7 @@ v1::Application ToWire(const cluster::ApplicationReport& report, const ResourceT
   *wire.mutable_used() = ToWire(report.used, types);
   wire.set_priority(report.priority);
   if (report.reason) *wire.mutable_reason() = ReasonOf(*report.reason, types);
+  AddHistory(report, types, wire);
   return wire;
 }
 

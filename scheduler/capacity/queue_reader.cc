@@ -215,8 +215,8 @@ class Reader {
     std::optional<Limit<double>> share = label.Find(keys::kQueueMasterShare);
     if (!share) share = queue.Find(keys::kQueueMasterShare);
     if (!share && !is_flexible_) share = master_share_;
-    if (!share || std::abs(share->value - kStockMasterShare) < 1e-9) return std::nullopt;
-    ++capped_;
+    if (!share || std::abs(share->value - kStockMasterShare) < 1e-9) share = static_share_;
+    capped_ += share ? 1 : 0;
     return share;
   }
 
@@ -422,6 +422,7 @@ class Reader {
 
   const bool may_mix_units_ = !reader_.Get(keys::kLegacyQueueMode);
   const bool preempts_within_ = reader_.Get(keys::kPreemptWithin);
+  const std::optional<Limit<double>> static_share_ = ReadStaticShare(reader_, kStockMasterShare);
   const Limit<double> master_share_ = ReadLimit(reader_, keys::kMasterShare);
   const Limit<double> user_percent_ = ReadLimit(reader_, keys::kUserPercent);
   const Limit<double> user_factor_ = ReadLimit(reader_, keys::kUserFactor);

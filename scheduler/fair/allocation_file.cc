@@ -72,6 +72,8 @@ std::string Advice(const std::string& name, Names fields) {
   return nearest ? fmt::format("did you mean <{}>?", *nearest) : "it is not a setting";
 }
 
+constexpr double kStockMasterShare = 0.5;
+
 class Parser {
  public:
   Parser(SettingsReader& reader, const ResourceTypes& types, Rules& rules)
@@ -242,6 +244,7 @@ class Parser {
             .preemption = {.share_threshold = 0.5},
             .idle_lifespan = kIdleLifespan};
     ReadMaximum(top, "queueMaxResourcesDefault", spec.allotments[""].maximum);
+    spec.allotments[""].master_share = ReadStaticShare(reader_, kStockMasterShare);
     ReadMasterShare(top, "queueMaxAMShareDefault", spec.allotments[""]);
     ReadCount(top, "queueMaxAppsDefault", spec.max_running);
     ReadOrdering(top, "defaultQueueSchedulingPolicy", spec);

@@ -42,11 +42,21 @@ Placer::Choice Placer::Choose(Pool& pool) {
       Ranking::Park(choice.seat->user());
       ranking_.Refresh(*choice.seat->app);
     } else {
-      lines_.Stop(*choice.seat->app);
+      StopLine(*choice.seat);
     }
   }
   ranking_.Close(pool);
   return {};
+}
+
+void Placer::StopLine(const AppSeat& seat) {
+  using Until = MasterLines::Until;
+  const WaitReason reason = MasterRefusal(seat, seat.app->master_ask().size).value_or(WaitReason());
+  Until until = Until::kLimitEases;
+  if (reason.kind == WaitReason::Kind::kGang) until = Until::kRoomIsFree;
+  if (reason.kind == WaitReason::Kind::kPace) until = Until::kGateSays;
+  lines_.Stop(*seat.app, until);
+  gate_.OnRefused(seat, reason);
 }
 
 Placer::Choice Placer::FromHolds(const Pool& pool) {
@@ -122,12 +132,31 @@ Node* Placer::FindNode(const AppSeat& seat, const AskTable::Group& group, bool f
 }
 
 std::optional<WaitReason> Placer::MasterRefusal(const AppSeat& seat, const Resources& size) const {
-  std::optional<WaitReason> refusal = queues_.policy().MasterRefusal(seat.user(), size);
-  return refusal ? refusal : gate_.Refusal(seat.user(), size);
+  const UserSeat& user = seat.user();
+  if (auto refusal = queues_.policy().MasterRefusal(user, size)) return refusal;
+  // A user with no task is exempt from the maximum, but only to start one container.
+  if (user.master_count > 0 && !size.FitsIn(user.maximum.Beyond(user.masters))) {
+    WaitReason reason{
+        .kind = WaitReason::Kind::kUserMaximum, .limit = user.maximum, .in_use = user.masters};
+    reason.NameMaximum(user);
+    return reason;
+  }
+  const App& app = *seat.app;
+  if (app.is_launcher() && !app.is_child() && lines_.HasChildOf(app.user)) {
+    return WaitReason{.kind = WaitReason::Kind::kChildFirst};
+  }
+  if (auto refusal = gate_.Refusal(seat, size)) return refusal;
+  return gangs_.Refusal(seat, size);
+}
+
+std::optional<WaitReason> Placer::MasterRefusalOn(const Node& node, const AppSeat& seat,
+                                                  const Resources& size) const {
+  if (auto refusal = gate_.RefusalOn(node, seat, size)) return refusal;
+  return gangs_.Refusal(seat, size, &node);
 }
 
 bool Placer::GateAllows(const AppSeat& seat, const Resources& size, const Node& node) const {
-  return !seat.app->wants_master || !gate_.Refusal(seat.user(), size, node);
+  return !seat.app->wants_master || !MasterRefusalOn(node, seat, size);
 }
 
 bool Placer::MayGo(const AppSeat& seat, const AskTable::Group& group, const Node& node) const {
@@ -212,6 +241,8 @@ bool Placer::DeservesReservation(const AppSeat& seat, const AskTable::Group& gro
                                  const Choice& winner) const {
   const Node& node = *winner.node;
   const Resources& size = group.size;
+  // A gang keeps no room until it can have all.
+  if (seat.app->wants_master && seat.app->profile.gang) return false;
   // Tasks end by themselves, but AMs may be waiting for this very container.
   if (!group.is_open() || group.pool != seat.pool->index || seat.app->locality_alarm != kNever ||
       !size.FitsIn(node.limit - node.masters)) {

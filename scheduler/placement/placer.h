@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "scheduler/admission_gate.h"
+#include "scheduler/placement/gangs.h"
 #include "scheduler/placement/holds.h"
 #include "scheduler/queues/master_lines.h"
 #include "scheduler/queues/ranking.h"
@@ -22,14 +23,15 @@ class Placer {
     Node* node = nullptr;
   };
 
-  Placer(const QueueTree& queues, const NodeIndex& nodes, const AdmissionGate& gate,
-         Ranking& ranking, MasterLines& lines, Holds& holds, const Time& now)
+  Placer(const QueueTree& queues, const NodeIndex& nodes, AdmissionGate& gate, Ranking& ranking,
+         MasterLines& lines, Holds& holds, const Gangs& gangs, const Time& now)
       : queues_(queues),
         nodes_(nodes),
         gate_(gate),
         ranking_(ranking),
         lines_(lines),
         holds_(holds),
+        gangs_(gangs),
         now_(now) {}
 
   // Nothing if no more can be granted in `pool`. Otherwise the caller must grant it.
@@ -37,6 +39,9 @@ class Placer {
 
   // Why `app`, which wants an AM of `size`, may have none anywhere.
   std::optional<WaitReason> MasterRefusal(const AppSeat& seat, const Resources& size) const;
+  // The same for one node, given that there is no such refusal.
+  std::optional<WaitReason> MasterRefusalOn(const Node& node, const AppSeat& seat,
+                                            const Resources& size) const;
 
   // Whether a container of `group` could go to `node`, if there were room.
   bool MayGo(const AppSeat& seat, const AskTable::Group& group, const Node& node) const;
@@ -50,6 +55,7 @@ class Placer {
   Time next_deadline() const { return alarms_.empty() ? kNever : alarms_.begin()->first.first; }
 
  private:
+  void StopLine(const AppSeat& seat);
   Choice FromHolds(const Pool& pool);
   Choice Search(const Pool& pool);
   Choice Walk(Seat& seat, const Resources& room, bool fresh_only);
@@ -63,10 +69,11 @@ class Placer {
 
   const QueueTree& queues_;
   const NodeIndex& nodes_;
-  const AdmissionGate& gate_;
+  AdmissionGate& gate_;
   Ranking& ranking_;
   MasterLines& lines_;
   Holds& holds_;
+  const Gangs& gangs_;
   const Time& now_;
   std::map<std::pair<Time, int64_t>, App*> alarms_;  // By time and sequence.
 };

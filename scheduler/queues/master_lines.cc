@@ -1,14 +1,21 @@
 #include "scheduler/queues/master_lines.h"
 
+#include <algorithm>
+
 namespace heddle::scheduler {
 
 void MasterLines::Join(AppSeat& seat) {
   App& app = *seat.app;
   const AskTable::Group& group = app.asks.wanted().begin()->second;
-  const Key key{seat.user().sequence, group.size, group.total.relax_locality ? -1 : app.sequence};
-  key_of_[&app] = key;
-  lines_[key].apps.insert(&app);
-  app.stands_back = true;
+  const bool is_loner = !group.total.relax_locality || !app.record.sizes.empty();
+  const Key key{seat.user().sequence, group.size,     is_loner ? app.sequence : 0,
+                app.is_launcher(),    app.is_child(), app.profile.gang};
+  if (key_of_.insert_or_assign(&app, key).second && key.is_child) ++children_[app.user];
+  std::set<App*, Earlier>& apps = lines_[key].apps;
+  apps.insert(&app);
+  app.stands_back = lines_[key].competitor != &app;
+  // The refusal was another's.
+  if (*apps.begin() == &app) Unstop(key);
   Arrange(key);
 }
 
@@ -16,24 +23,54 @@ void MasterLines::Leave(App& app) {
   const auto entry = key_of_.extract(&app);
   if (entry.empty()) return;
   const Key& key = entry.mapped();
+  if (key.is_child && --children_[app.user] == 0) {
+    children_.erase(app.user);
+    Restart(Until::kLimitEases);
+  }
   Line& line = lines_[key];
+  if (*line.apps.begin() == &app) Unstop(key);
   line.apps.erase(&app);
   app.stands_back = false;
   if (line.competitor == &app) line.competitor = nullptr;
   if (!line.apps.empty()) return Arrange(key);
   lines_.erase(key);
-  stopped_.erase(key);
 }
 
-void MasterLines::Stop(const App& head) { Arrange(*stopped_.insert(key_of_.at(&head)).first); }
+void MasterLines::Stop(const App& head, Until until) {
+  Arrange(*stopped_[static_cast<int>(until)].insert(key_of_.at(&head)).first);
+}
 
-void MasterLines::RestartAll() {
-  for (const Key& key : std::exchange(stopped_, {})) Arrange(key);
+void MasterLines::Restart(Until until) {
+  for (const Key& key : std::exchange(stopped_[static_cast<int>(until)], {})) Arrange(key);
+}
+
+void MasterLines::Restart(const App& member) {
+  const auto entry = key_of_.find(&member);
+  if (entry == key_of_.end()) return;
+  Unstop(entry->second);
+  Arrange(entry->second);
+}
+
+const App& MasterLines::HeadFor(const App& app) const {
+  const auto entry = key_of_.find(&app);
+  return entry == key_of_.end() ? app : **lines_.at(entry->second).apps.begin();
+}
+
+void MasterLines::ForEachHead(absl::FunctionRef<void(const App&)> visit) const {
+  for (const auto& [key, line] : lines_) visit(**line.apps.begin());
+}
+
+bool MasterLines::IsStopped(const Key& key) const {
+  return std::ranges::any_of(stopped_, [&](const auto& keys) { return keys.contains(key); });
+}
+
+void MasterLines::Unstop(const Key& key) {
+  for (std::set<Key>& keys : stopped_) keys.erase(key);
 }
 
 void MasterLines::Arrange(const Key& key) {
   Line& line = lines_[key];
-  App* head = stopped_.contains(key) ? nullptr : *line.apps.begin();
+  App* head = IsStopped(key) ? nullptr : *line.apps.begin();
   if (head == line.competitor) return;
   if (App* old = std::exchange(line.competitor, head)) {
     old->stands_back = true;

@@ -23,4 +23,15 @@ AppSeat* App::SeatIn(const Pool& pool) const {
   return nullptr;
 }
 
+AppSeat* App::MasterSeat() const {
+  const auto* seat =
+      std::ranges::find_if(seats, [](const auto& own) { return own->master_count > 0; });
+  return seat == seats.end() ? nullptr : seat->get();
+}
+
+AppSeat& App::SeatForMaster() const {
+  return **std::ranges::find(seats, master_ask().pool,
+                             [](const auto& own) { return own->pool->index; });
+}
+
 }  // namespace heddle::scheduler

@@ -17,6 +17,7 @@
 #include "common/ids.h"
 #include "common/resources.h"
 #include "common/time.h"
+#include "scheduler/app_profile.h"
 #include "scheduler/ask_table.h"
 #include "scheduler/node_index.h"
 #include "scheduler/queues/queue_spec.h"
@@ -43,6 +44,8 @@ struct Seat {
 
   // The same, with the maximums above it.
   Resources RoomOnPath() const;
+
+  const Seat& Root() const { return parent == nullptr ? *this : parent->Root(); }
 
   // Whether it is `ancestor`, or lies beneath it.
   bool IsWithin(const Seat& ancestor) const;
@@ -137,6 +140,7 @@ struct Queue {
   std::map<std::string, int, std::less<>> apps_by_user;
   int app_count = 0;  // With those beneath it.
   int running = 0;    // Those of them that RunLimits has let in.
+  int launchers = 0;  // Among those that run.
   Time expiry = kNever;
 };
 
@@ -176,6 +180,15 @@ struct App {
   // Whether its asks are open to the scheduler.
   bool competes() const { return running && !stands_back; }
 
+  bool is_launcher() const { return profile.child.has_value(); }
+  bool is_child() const { return profile.parent.has_value(); }
+
+  // Null if it holds no AM.
+  AppSeat* MasterSeat() const;
+  // The one ask of an application that wants an AM, and where it belongs.
+  const AskTable::Group& master_ask() const { return asks.wanted().begin()->second; }
+  AppSeat& SeatForMaster() const;
+
   // What every grant reads comes first.
   static constexpr size_t kHotBytes = 448;
   Queue* queue = nullptr;  // A leaf.
@@ -194,16 +207,23 @@ struct App {
   Time may_reserve_at;
   AskTable asks;
   std::map<int64_t, Grant*> growing;  // By sequence.
+  std::vector<Node*> berths;          // Where room is kept for its gang.
+  TrackRecord record;
   Blacklist blacklist;
   Time locality_alarm = kNever;
   ApplicationId id;
   std::string user;
+  Profile profile;
+  App* parent = nullptr;  // While that lives.
+  std::vector<App*> children;
 };
 
-// The order in which waiting applications are let in.
+// The order in which waiting applications are let in. A child goes early, as its launcher holds
+// room until it ends.
 struct Earlier {
   bool operator()(const App* a, const App* b) const {
-    return std::tie(b->priority, a->sequence) < std::tie(a->priority, b->sequence);
+    return std::tuple(b->priority, b->is_child(), a->sequence) <
+           std::tuple(a->priority, a->is_child(), b->sequence);
   }
 };
 

@@ -5,18 +5,27 @@
 namespace heddle::scheduler {
 namespace {
 
-bool IsAtLimit(const Queue& queue) { return queue.running >= queue.spec->max_running.value; }
+// Launchers leave the last place to their children.
+bool IsAtLimit(int running, int launchers, int limit, bool for_launcher) {
+  return running >= limit || (for_launcher && launchers > 0 && launchers + 1 >= limit);
+}
+
+bool IsAtLimit(const Queue& queue, bool for_launcher) {
+  return IsAtLimit(queue.running, queue.launchers, queue.spec->max_running.value, for_launcher);
+}
 
 }  // namespace
 
 const Queue* RunLimits::FullQueue(const App& app) {
   const Queue* queue = app.queue;
-  while (queue != nullptr && !IsAtLimit(*queue)) queue = queue->parent;
+  while (queue != nullptr && !IsAtLimit(*queue, app.is_launcher())) queue = queue->parent;
   return queue;
 }
 
-bool RunLimits::IsFull(const std::string& user) const {
-  return users_.at(user).running >= queues_.policy().rules().MaxRunningOf(user).value;
+bool RunLimits::IsFull(const std::string& user, bool for_launcher) const {
+  const Account& account = users_.at(user);
+  return IsAtLimit(account.running, account.launchers,
+                   queues_.policy().rules().MaxRunningOf(user).value, for_launcher);
 }
 
 void RunLimits::Enter(App& app) {
@@ -27,21 +36,29 @@ void RunLimits::Enter(App& app) {
 
 bool RunLimits::TryToRun(App& app) {
   const Queue* full = FullQueue(app);
-  app.running = full == nullptr && !IsFull(app.user);
+  app.running = full == nullptr && !IsFull(app.user, app.is_launcher());
   if (app.running) {
     Count(app, 1);
   } else {
-    (full == nullptr ? users_[app.user].line : queue_lines_[full]).insert(&app);
+    LineAt(full, app).insert(&app);
     held_by_[&app] = full;
   }
   return app.running;
 }
 
+RunLimits::Line& RunLimits::LineAt(const Queue* queue, const App& app) {
+  return queue == nullptr ? users_[app.user].lines[app.is_launcher() ? 1 : 0]
+                          : queue_lines_[{queue, app.is_launcher()}];
+}
+
 void RunLimits::Count(const App& app, int change) {
+  const int launchers = app.is_launcher() ? change : 0;
   users_[app.user].running += change;
+  users_[app.user].launchers += launchers;
   for (Queue* queue = app.queue; queue != nullptr; queue = queue->parent) {
     const bool was_idle = queue->running == 0;
     queue->running += change;
+    queue->launchers += launchers;
     if (queue->parent != nullptr && (was_idle || queue->running == 0)) {
       ForgetCurrentShares(*queue->parent);
     }
@@ -50,9 +67,9 @@ void RunLimits::Count(const App& app, int change) {
 
 void RunLimits::StepOutOfLine(App& app) {
   const Queue* queue = held_by_.extract(&app).mapped();
-  Line& line = queue == nullptr ? users_[app.user].line : queue_lines_[queue];
+  Line& line = LineAt(queue, app);
   line.erase(&app);
-  if (queue != nullptr && line.empty()) queue_lines_.erase(queue);
+  if (queue != nullptr && line.empty()) queue_lines_.erase({queue, app.is_launcher()});
 }
 
 void RunLimits::Leave(App& app) {
@@ -60,21 +77,26 @@ void RunLimits::Leave(App& app) {
   if (--users_[app.user].applications == 0) users_.erase(app.user);
 }
 
+App* RunLimits::NextInLine(const Queue& leaf, const std::string& user) const {
+  App* next = nullptr;
+  const auto consider = [&](const Line& line) {
+    if (!line.empty() && (next == nullptr || Earlier()(*line.begin(), next))) next = *line.begin();
+  };
+  for (const bool launchers : {false, true}) {
+    if (users_.contains(user) && !IsFull(user, launchers)) {
+      consider(users_.at(user).lines[launchers ? 1 : 0]);
+    }
+    for (const Queue* queue = &leaf; queue != nullptr; queue = queue->parent) {
+      const auto line = queue_lines_.find({queue, launchers});
+      if (line != queue_lines_.end() && !IsAtLimit(*queue, launchers)) consider(line->second);
+    }
+  }
+  return next;
+}
+
 std::vector<App*> RunLimits::Refill(const Queue& leaf, const std::string& user) {
   std::vector<App*> started;
-  while (!held_by_.empty()) {
-    // The earliest of those who stand at a limit that now has room.
-    App* next = nullptr;
-    const auto consider = [&](const Line& line) {
-      if (!line.empty() && (next == nullptr || Earlier()(*line.begin(), next)))
-        next = *line.begin();
-    };
-    if (users_.contains(user) && !IsFull(user)) consider(users_[user].line);
-    for (const Queue* queue = &leaf; queue != nullptr; queue = queue->parent) {
-      const auto line = queue_lines_.find(queue);
-      if (line != queue_lines_.end() && !IsAtLimit(*queue)) consider(line->second);
-    }
-    if (next == nullptr) break;
+  while (App* next = held_by_.empty() ? nullptr : NextInLine(leaf, user)) {
     StepOutOfLine(*next);
     if (TryToRun(*next)) started.push_back(next);
   }
@@ -100,7 +122,7 @@ std::optional<WaitReason> RunLimits::Refusal(const App& app) const {
                       .count = full->running,
                       .count_limit = full->spec->max_running.value};
   }
-  if (!IsFull(app.user)) return std::nullopt;
+  if (!IsFull(app.user, app.is_launcher())) return std::nullopt;
   const Limit<int>& limit = queues_.policy().rules().MaxRunningOf(app.user);
   return WaitReason{.kind = WaitReason::Kind::kUserRunning,
                     .user = app.user,

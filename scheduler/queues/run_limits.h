@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <set>
@@ -39,19 +40,24 @@ class RunLimits {
   struct Account {
     int applications = 0;
     int running = 0;
-    Line line;
+    int launchers = 0;          // Among those that run.
+    std::array<Line, 2> lines;  // Launchers stand in the second.
   };
 
   static const Queue* FullQueue(const App& app);
-  bool IsFull(const std::string& user) const;
+  bool IsFull(const std::string& user, bool for_launcher) const;
+  // The earliest of those who stand at a limit that now has room.
+  App* NextInLine(const Queue& leaf, const std::string& user) const;
+  Line& LineAt(const Queue* queue, const App& app);
   bool TryToRun(App& app);
   void Count(const App& app, int change);
   void StepOutOfLine(App& app);
 
   const QueueTree& queues_;
   absl::node_hash_map<std::string, Account> users_;
-  absl::node_hash_map<const Queue*, Line> queue_lines_;  // None is empty.
-  absl::flat_hash_map<App*, const Queue*> held_by_;      // Null stands for its user.
+  // None is empty. Launchers have lines of their own.
+  absl::node_hash_map<std::pair<const Queue*, bool>, Line> queue_lines_;
+  absl::flat_hash_map<App*, const Queue*> held_by_;  // Null stands for its user.
 };
 
 }  // namespace heddle::scheduler

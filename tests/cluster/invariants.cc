@@ -116,6 +116,13 @@ class Checker {
         Require(victim->doomed_for == hold, "a victim knows its hold");
       }
     }
+    for (const scheduler::Node* node : app.berths) {
+      const scheduler::Gang& gang = app.profile.gang.value();
+      by_node_[node].held += gang.size;
+      for (const Seat* seat = app.SeatIn(*node->pool); seat != nullptr; seat = seat->parent) {
+        by_seat_[seat].held += gang.size;
+      }
+    }
     for (const auto& [key, group] : app.asks.wanted()) {
       Require(group.held == by_key[key] && group.held <= group.total.count,
               "an ask knows its holds");

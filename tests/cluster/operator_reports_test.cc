@@ -215,7 +215,7 @@ TEST(OperatorReportsTest, UsersWhoCannotStartDoNotShrinkTheShare) {
   }
   const ContainerId first = cluster.MasterOf(apps[0]);
   EXPECT_OK(cluster->nodes().Join({.id = TestCluster::IdOf("n"),
-                                   .capacity{100 * 1024, 64},
+                                   .capacity{102400, 64},
                                    .containers = {{first}, {cluster.MasterOf(apps[1])}}}));
   cluster.Settle();
   EXPECT_EQ(cluster.Count(apps[0]), 50);

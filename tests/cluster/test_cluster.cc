@@ -115,6 +115,9 @@ void TestCluster::Pass(Duration time) {
 void TestCluster::Settle() {
   std::ranges::move(core_.Settle(), std::back_inserter(effects_));
   EXPECT_EQ(BrokenInvariants(core_.state(), grants_checked_), std::vector<std::string>());
+  if (core_.next_deadline() > core_.state().now) return;
+  core_.Advance(core_.state().now);
+  Settle();
 }
 
 }  // namespace heddle::cluster

@@ -26,9 +26,10 @@ bool AnyNode(const State& state, const scheduler::Pool& pool, Test test) {
 
 bool MayStartMaster(const State& state, const AppSeat& seat, const Resources& size,
                     const scheduler::Node& node) {
-  return !seat.app->wants_master ||
-         !(state.scheduler.policy().MasterRefusal(seat.user(), size) ||
-           state.gate.Refusal(seat.user(), size) || state.gate.Refusal(seat.user(), size, node));
+  if (!seat.app->wants_master) return true;
+  const scheduler::Placer& placer = state.scheduler.placer();
+  const AppSeat& head = state.scheduler.lines().HeadFor(*seat.app).SeatForMaster();
+  return !placer.MasterRefusal(head, size) && !placer.MasterRefusalOn(node, head, size);
 }
 
 bool HasPlace(const State& state, const AppSeat& seat, const Group& group) {
@@ -70,6 +71,7 @@ bool IsTrue(const State& state, const App& app, const WaitReason& reason) {
   if (queue != nullptr && !seat.IsWithin(*queue)) return false;
   const auto offers = [&](const scheduler::Node& node) { return group.size.FitsIn(node.offered); };
   const bool exceeds = !group.size.FitsIn(reason.limit.Beyond(reason.in_use));
+  const int kept_for_child = app.is_launcher() ? 1 : 0;
   switch (reason.kind) {
     case Kind::kNoNodes:
       return !AnyNode(state, pool, [](const auto&) { return true; });
@@ -89,12 +91,21 @@ bool IsTrue(const State& state, const App& app, const WaitReason& reason) {
     case Kind::kUserMasterShare:
       return exceeds && app.wants_master && reason.in_use == seat.user().masters;
     case Kind::kQueueRunning:
-      return CountRunning(*named, "") >= named->spec->max_running.value && !app.running;
-    case Kind::kUserRunning:
-      return CountRunning(state.scheduler.queues().root(), app.user) >= reason.count_limit &&
+      return CountRunning(*named, "") + kept_for_child >= named->spec->max_running.value &&
              !app.running;
+    case Kind::kUserRunning:
+      return CountRunning(state.scheduler.queues().root(), app.user) + kept_for_child >=
+                 reason.count_limit &&
+             !app.running;
+    case Kind::kReserve:
+      return exceeds && app.wants_master && reason.in_use == seat.Root().masters;
     case Kind::kNoRoomForTasks:
-      return app.wants_master && reason.count > 0 && !HasPlace(state, seat, group);
+    case Kind::kNoRoomForChild:
+    case Kind::kPace:
+    case Kind::kGang:
+    case Kind::kTurn:
+    case Kind::kChildFirst:
+      return app.wants_master && !HasPlace(state, seat, group);
     case Kind::kLocality:
       return AnyNode(state, pool, offers) && !HasPlace(state, seat, group);
     case Kind::kLocalityWait:
@@ -115,7 +126,8 @@ std::vector<std::string> BrokenWaitingInvariants(const State& state, const App& 
     broken.emplace_back("whoever waits is told why");
   if (!reason) return broken;
   const std::string why = fmt::format("{}: {}", app.id, reason->Describe(state.settings.types));
-  if (!IsTrue(state, app, *reason)) broken.push_back("a reason is true: " + why);
+  if (!IsTrue(state, state.scheduler.lines().HeadFor(app), *reason))
+    broken.push_back("a reason is true: " + why);
   if (!app.running) return broken;
 
   for (const auto& seat : app.seats) {

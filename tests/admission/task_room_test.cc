@@ -1,5 +1,3 @@
-#include "admission/task_room_gate.h"
-
 #include "cluster/test_cluster.h"
 
 namespace heddle::cluster {
@@ -15,7 +13,7 @@ std::vector<ApplicationId> Fill(TestCluster& cluster, const Submission& submissi
   return apps;
 }
 
-TEST(TaskRoomGateTest, KeepsRoomForATaskAndSaysSo) {
+TEST(TaskRoomTest, KeepsRoomForATaskAndSaysSo) {
   TestCluster cluster;
   cluster.AddNode("a", 4);
   cluster.AddNode("b", 4);
@@ -29,13 +27,13 @@ TEST(TaskRoomGateTest, KeepsRoomForATaskAndSaysSo) {
   EXPECT_TRUE(cluster.IsLaunched(apps[7]));
 }
 
-TEST(TaskRoomGateTest, ALoneMasterMayTakeEverything) {
+TEST(TaskRoomTest, ALoneMasterMayTakeEverything) {
   TestCluster cluster;
   cluster.AddNode("a", 4);
   EXPECT_THAT(Fill(cluster, TestCluster::Managed(4)), SizeIs(2));
 }
 
-TEST(TaskRoomGateTest, RoomMustBeOnOneNode) {
+TEST(TaskRoomTest, RoomMustBeOnOneNode) {
   TestCluster cluster;
   cluster.AddNode("a", 4);
   cluster.AddNode("b", 4);
@@ -48,16 +46,16 @@ TEST(TaskRoomGateTest, RoomMustBeOnOneNode) {
   EXPECT_THAT(cluster.Get(first, {Want(1, 4)}), SizeIs(1));
 }
 
-TEST(TaskRoomGateTest, GuessesThatTasksAreAsLargeAsTheirMasterForAWhile) {
+TEST(TaskRoomTest, GuessesThatTasksAreAsLargeAsTheirMasterForAWhile) {
   TestCluster cluster;
   cluster.AddNode("a", 5);
   const std::vector<ApplicationId> apps = Fill(cluster, TestCluster::Managed(2));
   ASSERT_THAT(apps, SizeIs(2));
-  cluster.Pass(admission::TaskRoomGate::kGuessLifespan);
+  cluster.Pass(std::chrono::seconds(30));
   EXPECT_TRUE(cluster.IsLaunched(apps[1]));
 }
 
-TEST(TaskRoomGateTest, KeepsRoomWithinAQueuesMaximumWithoutHoldingOthersBack) {
+TEST(TaskRoomTest, KeepsRoomWithinAQueuesMaximumWithoutHoldingOthersBack) {
   TestCluster cluster(Fair("<queue name='q'><maxResources>memory-mb=3072</maxResources></queue>"));
   cluster.AddNode("a", 16);
   Submission submission = TestCluster::Managed();
@@ -66,7 +64,7 @@ TEST(TaskRoomGateTest, KeepsRoomWithinAQueuesMaximumWithoutHoldingOthersBack) {
   EXPECT_TRUE(cluster.IsLaunched(cluster.Submit()));
 }
 
-TEST(TaskRoomGateTest, ABurstOfJobsAllFinish) {
+TEST(TaskRoomTest, ABurstOfJobsAllFinish) {
   constexpr int kTasks = 4;
   TestCluster cluster;
   cluster.AddNode("a", 4);

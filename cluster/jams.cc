@@ -1,0 +1,147 @@
+#include "cluster/jams.h"
+
+#include <algorithm>
+
+#include "scheduler/keys.h"
+
+namespace heddle::cluster {
+namespace {
+
+constexpr std::chrono::seconds kReviewInterval{1};
+// A review looks at each application, in about a microsecond.
+constexpr size_t kAppsPerMsOfInterval = 4;
+constexpr std::chrono::seconds kFirstBackOff{10};
+constexpr int kMaxDoublings = 8;
+// Past this, requeuing has plainly not helped.
+constexpr int kMaxRequeues = 20;
+
+Application& OwnerOf(const scheduler::App& app) { return *static_cast<Application*>(app.owner); }
+
+// With one attempt, the user has said that doing anything twice is not safe.
+bool MayRunAgain(const Application& application) {
+  const Submission& submission = application.submission;
+  return !submission.unmanaged && (submission.max_attempts > 1 || !application.has_done_work);
+}
+
+// Whether all that it and its children have held is their AMs, or the start of a gang.
+bool HasOnlyWaited(const scheduler::App& app, bool may_be_working) {
+  return !may_be_working && std::ranges::none_of(app.children, [](const scheduler::App* child) {
+    return OwnerOf(*child).has_done_work;
+  });
+}
+
+}  // namespace
+
+Time Jams::next_deadline() const {
+  const bool may_stand_still =
+      state_.scheduler.anyone_waits() || !state_.standstill.members.empty();
+  return std::min(may_stand_still ? review_at_ : kNever,
+                  state_.alarms.empty() ? kNever : state_.alarms.begin()->first);
+}
+
+void Jams::Expire() {
+  while (!state_.alarms.empty() && state_.alarms.begin()->first <= state_.now) {
+    Application& application = state_.applications.at(state_.alarms.begin()->second);
+    state_.SetAlarm(application, kNever);
+    OnAlarm(application);
+  }
+  if (next_deadline() <= state_.now) Review();
+}
+
+void Jams::OnAlarm(Application& application) {
+  if (application.attempt().state != AttemptState::kScheduled) return OnGangLate(application);
+  if (application.requeues > 0) return life_cycle_.AskForMaster(application);
+  const std::optional<scheduler::WaitReason> reason = state_.scheduler.Why(*application.claim);
+  life_cycle_.Kill(application,
+                   fmt::format("Application {} did not start within its deadline of {:g} s. {}",
+                               application.id(), Seconds(*application.start_within),
+                               reason ? reason->Describe(state_.settings.types) : ""));
+}
+
+void Jams::OnGangLate(Application& application) {
+  const int size = application.claim->profile.gang->count;
+  const int64_t started = application.attempt().tasks_started;
+  if (started >= size || HasEnded(application.state)) return;
+  const std::string why = fmt::format(
+      "Only {} of the gang's {} tasks had started {:g} s after its AM, which is the limit that {} "
+      "sets.",
+      started, size, Seconds(state_.settings.gang_timeout), keys::kGangTimeout.name);
+  const int tries = ++application.late_gangs;
+  if (!MayRunAgain(application)) {
+    life_cycle_.Fail(application, why + " It allows one attempt, so it is not run again.");
+  } else if (tries > state_.settings.gang_retries) {
+    life_cycle_.Fail(application, fmt::format("{} It was tried {} times.", why, tries));
+  } else {
+    Requeue(application, why, kFirstBackOff * (1 << std::min(tries - 1, kMaxDoublings)));
+  }
+}
+
+void Jams::Review() {
+  review_at_ = state_.now + kReviewInterval +
+               Duration(state_.live_applications.size() / kAppsPerMsOfInterval);
+  const std::optional<admission::Standstill> standstill =
+      admission::FindStandstill(state_.scheduler, state_.now, state_.settings.suspect_after);
+  Application* victim = standstill ? ChooseToRequeue(*standstill) : nullptr;
+  if (victim == nullptr) return Report(standstill ? &*standstill : nullptr);
+
+  const std::string text = standstill->Describe(state_.settings.types);
+  state_.effects.emplace_back(
+      effect::Standstill{fmt::format("{} {} is requeued.", text, victim->id()), true});
+  scheduler::App& claim = *victim->claim;
+  // It was waiting for all of them, and will do so again.
+  if (const auto& member =
+          *std::ranges::find(standstill->members, &claim, &admission::Standstill::Member::app);
+      member.may_be_working) {
+    scheduler::Scheduler::TakeForGang(claim);
+  }
+  Requeue(*victim, text, {});
+  Report(nullptr);
+  review_at_ = state_.now + Duration(1);  // It may take another.
+}
+
+Application* Jams::ChooseToRequeue(const admission::Standstill& standstill) const {
+  const Settings& settings = state_.settings;
+  if (!settings.admission.breaks_standstills ||
+      (!standstill.is_certain() && !settings.requeue_working))
+    return nullptr;
+  const auto loss = [this](const Application& application) {
+    const scheduler::App& app = *application.claim;
+    return std::tuple(
+        app.priority, application.has_done_work,
+        application.has_done_work ? application.usage.Total(state_.now).memory_mb() : 0,
+        -app.sequence);
+  };
+  Application* least = nullptr;
+  for (const auto& [app, may_be_working, requeue_helps] : standstill.members) {
+    Application& application = OwnerOf(*app);
+    if (!requeue_helps || !MayRunAgain(application) || application.requeues >= kMaxRequeues ||
+        !(settings.requeue_working || HasOnlyWaited(*app, may_be_working))) {
+      continue;
+    }
+    if (least == nullptr || loss(application) < loss(*least)) least = &application;
+  }
+  return least;
+}
+
+void Jams::Requeue(Application& application, const std::string& why, Duration delay) {
+  // Its next attempt will submit them again.
+  for (const scheduler::App* child : std::vector(application.claim->children)) {
+    life_cycle_.Kill(OwnerOf(*child),
+                     fmt::format("Its launcher {} was requeued. {}", application.id(), why));
+  }
+  life_cycle_.Requeue(application, why, delay);
+}
+
+void Jams::Report(const admission::Standstill* standstill) {
+  State::Standstill found;
+  if (standstill != nullptr) {
+    found.text = standstill->Describe(state_.settings.types);
+    for (const auto& member : standstill->members) found.members.insert(member.app->id);
+  }
+  if (!found.members.empty() && found.members != state_.standstill.members) {
+    state_.effects.emplace_back(effect::Standstill{found.text});
+  }
+  state_.standstill = std::move(found);
+}
+
+}  // namespace heddle::cluster
