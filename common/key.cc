@@ -134,13 +134,17 @@ std::string DurationKey::Form() const {
 }
 
 Result<Duration> DurationKey::Parse(std::string_view text) const {
-  const std::map<std::string, double> units = {{"", unit_.count()}, {"ns", 1e-6},  {"us", 1e-3},
-                                               {"ms", 1},           {"s", 1e3},    {"m", 60e3},
-                                               {"h", 3600e3},       {"d", 86400e3}};
+  return ParseDuration(text, unit_, min_);
+}
+
+Result<Duration> ParseDuration(std::string_view text, Duration unit, Duration min) {
+  const std::map<std::string, double> units = {{"", unit.count()}, {"ns", 1e-6},  {"us", 1e-3},
+                                               {"ms", 1},          {"s", 1e3},    {"m", 60e3},
+                                               {"h", 3600e3},      {"d", 86400e3}};
   const std::optional<double> ms = ParseQuantity(text, units);
   if (!ms) return Error(Code::kInvalid, "'{}' is not a time such as 500ms, 30s, 10m or 1d", text);
-  if (*ms < static_cast<double>(min_.count())) {
-    return Error(Code::kInvalid, "'{}' is less than {} ms", text, min_.count());
+  if (*ms < static_cast<double>(min.count())) {
+    return Error(Code::kInvalid, "'{}' is less than {} ms", text, min.count());
   }
   // Sites write huge numbers for "never". A century serves, and can be added to a time.
   constexpr double kCenturyMs = 100 * 365 * 86400e3;

@@ -142,4 +142,7 @@ class DurationKey : public Key {
 // A size as SizeKey reads it.
 Result<int64_t> ParseSize(std::string_view text, int64_t unit_bytes);
 
+// A time as DurationKey reads it.
+Result<Duration> ParseDuration(std::string_view text, Duration unit, Duration min = {});
+
 }  // namespace heddle
