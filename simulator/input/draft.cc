@@ -27,7 +27,12 @@ std::vector<std::string> Doubts::Lines() const {
 }
 
 Status Draft::Count(const Job& job) {
-  for (const Stage& stage : job.stages) tasks_ += stage.count;
+  bytes_ += sizeof(job) + job.name.size() + job.user.size() + job.queue.size() + job.label.size();
+  for (const Stage& stage : job.stages) {
+    tasks_ += stage.count;
+    bytes_ += sizeof(stage) + stage.durations.size() * sizeof(Duration);
+  }
+  if (bytes_ >> 20 >= kMaxMibOfJobs) return TooMany(kMaxMibOfJobs, "MiB of jobs");
   if (++jobs_ > kMaxJobs) return TooMany(kMaxJobs, "jobs");
   if (tasks_ > kMaxTasks) return TooMany(kMaxTasks, "tasks");
   return {};

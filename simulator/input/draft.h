@@ -16,6 +16,7 @@ namespace heddle::simulator {
 inline constexpr int kMaxJobs = 1'000'000;
 inline constexpr int kMaxTasks = 100'000'000;
 inline constexpr int kMaxTasksInStage = 10'000'000;
+inline constexpr int kMaxMibOfJobs = 2048;
 inline constexpr int kMaxNodes = 100'000;
 
 // What was read with a doubt. One that many rows share is told once, and only the first few are.
@@ -57,6 +58,7 @@ class Draft {
  private:
   int jobs_ = 0;
   int64_t tasks_ = 0;
+  size_t bytes_ = 0;
   int nodes_ = 0;
 };
 

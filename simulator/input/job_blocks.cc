@@ -76,7 +76,8 @@ Result<Block> ReadBlock(const Value& table, const ResourceTypes& types, int gene
   Fields fields(table);
   Block block{.table = &table};
   fields.Read("name", block.fixed.name);
-  block.copies.Read(fields, "count", Scale::Whole(0, kMaxJobs), &Copies::count);
+  block.copies.Read(fields, "count", Scale::Whole(generation > 0 ? 1 : 0, kMaxJobs),
+                    &Copies::count);
   block.copies.Read(fields, "at", Scale::Seconds(), &Copies::at);
   block.gap.Read(fields, "every", Scale::Seconds(), &Copies::every);
   block.poisson = fields.Choose("arrivals", kArrivals) == 1;
@@ -168,7 +169,7 @@ Recipe<Job> ReadCommonJobKeys(Fields& fields, const ResourceTypes& types) {
   job.Read(fields, "start_within", Scale::Seconds(), &Job::start_within);
   job.Read(fields, "master", types, &Job::master);
   job.Read(fields, "startup", Scale::Seconds(), &Job::startup);
-  job.Read(fields, "poll", Scale::Seconds(Duration(1)), &Job::poll);
+  job.Read(fields, "poll", Scale::Seconds(), &Job::poll);
   job.Read(fields, "launch", Scale::Seconds(), &Job::launch);
   job.Read(fields, "wind_down", Scale::Seconds(), &Job::wind_down);
   return job;

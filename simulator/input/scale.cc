@@ -22,12 +22,12 @@ Scale Scale::Whole(double min, double max) { return {ParseNumber, min, max}; }
 
 Scale Scale::Real(double min, double max) { return {ParseNumber, min, max, false}; }
 
-Scale Scale::Seconds(Duration min) {
+Scale Scale::Seconds() {
   const auto parse = [](std::string_view text) -> Result<double> {
     ASSIGN_OR_RETURN(const Duration time, ParseDuration(text, std::chrono::seconds(1)));
     return static_cast<double>(time.count());
   };
-  return {parse, static_cast<double>(min.count()), kMaxTime.count(), true, " ms"};
+  return {parse, 0, kMaxTime.count(), true, " ms"};
 }
 
 Scale Scale::Milliseconds() { return Real(0, kMaxTime.count()); }

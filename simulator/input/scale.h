@@ -20,7 +20,7 @@ struct Scale {
   static Scale Whole(double min, double max);
   static Scale Real(double min, double max);
   // "90s", or a bare number of seconds. Gives milliseconds, as do the next two.
-  static Scale Seconds(Duration min = {});
+  static Scale Seconds();
   static Scale Milliseconds();
   static Scale EpochMilliseconds();
   // "128m", or a bare number of MB. Gives bytes.

@@ -1,12 +1,13 @@
-// The output of `heddle app list --all --json`: a ListResponse of proto/heddle/api.proto.
+// The output of `heddle app list --json`: a ListResponse of proto/heddle/api.proto.
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <optional>
-#include <set>
 
 #include <absl/time/time.h>
 
+#include "common/text.h"
 #include "simulator/input/traces/reader.h"
 
 namespace heddle::simulator {
@@ -27,19 +28,63 @@ struct Group {
   Stage stage;
 };
 
+struct Application {
+  Job job;
+  Duration launched{};
+  std::string parent_id;
+};
+
+// What follows `prefix` in one of an application's tags.
+std::optional<std::string> TagOf(Fields& fields, std::string_view prefix) {
+  for (const Value& tag : fields.List("tags")) {
+    if (tag.text.starts_with(prefix)) return tag.text.substr(prefix.size());
+  }
+  return std::nullopt;
+}
+
+// From a tag such as heddle.gang=4x2048:1. Tasks beyond that count were members' replacements.
+void NoteGang(std::string_view tag, Job& job) {
+  const int64_t members = ParseInt(tag.substr(0, tag.find('x'))).value_or(0);
+  if (members < 1 || job.stages.size() != 1) return;
+  job.model = Job::Model::kGang;
+  job.stages[0].count = static_cast<int>(std::min<int64_t>(members, job.stages[0].count));
+}
+
+void Adopt(Application& parent, Job child) {
+  Job& launcher = parent.job;
+  launcher.model = Job::Model::kLauncher;
+  launcher.startup = std::clamp(child.submit_at - parent.launched, Duration(), launcher.startup);
+  launcher.children.push_back(std::move(child));
+}
+
 class HistoryReader : public TraceReader {
  public:
   explicit HistoryReader(const Context& context) : context_(context) {}
 
-  Status Read(const Source& source, Draft& draft) override {
+  Status Read(const Source& source, Draft&) override {
     return ForEachJsonObject(source, [&](const Value& object) -> Status {
       Fields fields(object);
       fields.Require("applications");
       for (const Value& entry : fields.List("applications")) {
-        RETURN_IF_ERROR(ReadApplication(entry, draft));
+        RETURN_IF_ERROR(ReadApplication(entry));
       }
       return fields.status();
     });
+  }
+
+  Status Finish(Draft& draft) override {
+    std::vector<Job*> jobs;
+    for (auto& [id, each] : applications_) {
+      const auto parent = applications_.find(each.parent_id);
+      if (parent != applications_.end() && parent->second.job.stages.empty() &&
+          parent->second.parent_id.empty()) {
+        Adopt(parent->second, std::move(each.job));
+      } else {
+        jobs.push_back(&each.job);
+      }
+    }
+    for (Job* job : jobs) RETURN_IF_ERROR(draft.AddJob(std::move(*job)));
+    return {};
   }
 
  private:
@@ -75,7 +120,7 @@ class HistoryReader : public TraceReader {
     return group;
   }
 
-  Status ReadApplication(const Value& entry, Draft& draft) {
+  Status ReadApplication(const Value& entry) {
     constexpr double kMaxInt = std::numeric_limits<int>::max();
     Fields fields(entry);
     // The times for which containers were held include any wait for an earlier stage.
@@ -83,6 +128,7 @@ class HistoryReader : public TraceReader {
     std::string id;
     std::optional<Duration> launched;
     std::optional<Duration> finished;
+    fields.Require("id");
     fields.Require("submit_time");
     fields.Read("id", id);
     fields.Read("name", job.name);
@@ -98,6 +144,7 @@ class HistoryReader : public TraceReader {
     for (const Value& group : fields.List("tasks")) {
       ASSIGN_OR_RETURN(groups.emplace_back(), ReadGroup(group));
     }
+    if (id.empty()) fields.Forbid("id", "it is empty");
     RETURN_IF_ERROR(fields.status());
 
     if (!finished || (!launched && groups.empty())) {
@@ -105,19 +152,21 @@ class HistoryReader : public TraceReader {
                           "an application that never ran, or has not ended, is left out");
       return {};
     }
-    // Exports that are taken in turn overlap.
-    if (!id.empty() && !seen_.insert(id).second) return {};
     if (!fields.Find("master_size")) {
       context_.doubts.Add(entry.Where(), "a master that ran outside the cluster runs inside it");
     }
     std::ranges::stable_sort(groups, {}, &Group::first_granted);
     for (Group& group : groups) job.stages.push_back(std::move(group.stage));
     if (groups.empty()) job.startup = std::clamp(*finished - *launched, Duration(), kMaxTime);
-    return draft.AddJob(std::move(job)).In(entry.Where());
+    if (const auto gang = TagOf(fields, "heddle.gang=")) NoteGang(*gang, job);
+    job.declared = TagOf(fields, "heddle.gang=") || TagOf(fields, "heddle.launcher=");
+    applications_[id] = {std::move(job), launched.value_or(Duration()),
+                         TagOf(fields, "heddle.parent=").value_or("")};
+    return {};
   }
 
   const Context& context_;
-  std::set<std::string> seen_;
+  std::map<std::string, Application> applications_;  // By id, since two exports may overlap.
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The job traces that Hadoop's Rumen makes from MapReduce's history files.
 
+#include <algorithm>
 #include <optional>
 
 #include "simulator/input/traces/reader.h"
@@ -23,25 +24,29 @@ Resources SizeOf(const Value& job, std::string_view memory_key, std::string_view
           As<int64_t>(Property(job, vcores_key, amount).value_or(1))};
 }
 
+struct Run {
+  Duration start{};
+  Duration finish{};
+};
+
 // That of the attempt that succeeded, or else of the last one that ran.
-Result<std::optional<Duration>> RunTimeOf(const Value& entry) {
+Result<std::optional<Run>> RunOf(const Value& entry) {
   Fields task(entry);
-  std::optional<Duration> time;
+  std::optional<Run> chosen;
   for (const Value& attempt : task.List("attempts")) {
     Fields fields(attempt);
-    Duration start{};
-    Duration finish{};
+    Run run;
     std::string result;
-    fields.Read("startTime", Scale::EpochMilliseconds(), start);
-    fields.Read("finishTime", Scale::EpochMilliseconds(), finish);
+    fields.Read("startTime", Scale::EpochMilliseconds(), run.start);
+    fields.Read("finishTime", Scale::EpochMilliseconds(), run.finish);
     fields.Read("result", result);
     RETURN_IF_ERROR(fields.status());
-    if (start <= Duration() || finish < start) continue;
-    time = finish - start;
+    if (run.start <= Duration() || run.finish < run.start) continue;
+    chosen = run;
     if (result == "SUCCESS") break;
   }
   RETURN_IF_ERROR(task.status());
-  return time;
+  return chosen;
 }
 
 class RumenReader : public TraceReader {
@@ -53,20 +58,25 @@ class RumenReader : public TraceReader {
   }
 
  private:
-  Status ReadStage(Fields& fields, std::string_view kind, Job& job) {
+  // Gives the time at which it ended. A task's time before `ready` was spent waiting for the stage
+  // before, which the job's model does for itself.
+  Result<Duration> ReadStage(Fields& fields, std::string_view kind, Duration ready, Job& job) {
     const Resources size = SizeOf(fields.table(), fmt::format("mapreduce.{}.memory.mb", kind),
                                   fmt::format("mapreduce.{}.cpu.vcores", kind), 1024);
     RecordedStage stage;
+    Duration ended{};
     for (const Value& task : fields.List(fmt::format("{}Tasks", kind))) {
-      ASSIGN_OR_RETURN(const std::optional<Duration> time, RunTimeOf(task));
-      if (time) {
-        RETURN_IF_ERROR(stage.Add(size, *time).In(task.Where()));
+      ASSIGN_OR_RETURN(const std::optional<Run> run, RunOf(task));
+      if (run) {
+        const Duration time = run->finish - std::clamp(ready, run->start, run->finish);
+        RETURN_IF_ERROR(stage.Add(size, time).In(task.Where()));
+        ended = std::max(ended, run->finish);
       } else {
         doubts_.Add(task.Where(), "a task with no timed attempt is left out");
       }
     }
     stage.MoveTo(job);
-    return {};
+    return ended;
   }
 
   Status ReadJob(const Value& object, Draft& draft) {
@@ -87,8 +97,8 @@ class RumenReader : public TraceReader {
     job.slow_start =
         Property(object, "mapreduce.job.reduce.slowstart.completedmaps", Scale::Real(0, 1))
             .value_or(job.slow_start);
-    RETURN_IF_ERROR(ReadStage(fields, "map", job));
-    RETURN_IF_ERROR(ReadStage(fields, "reduce", job));
+    ASSIGN_OR_RETURN(const Duration maps_ended, ReadStage(fields, "map", {}, job));
+    RETURN_IF_ERROR(ReadStage(fields, "reduce", maps_ended, job).status());
     if (job.stages.empty() || job.submit_at < Duration()) {
       doubts_.Add(object.Where(), "a job with no submit time or no timed task is left out");
       return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/text.h"
 #include "simulator/input/generators.h"
 #include "simulator/input/traces/reader.h"
 #include "simulator/input/traces/rows.h"
@@ -60,6 +61,7 @@ class SwimReader : public TraceReader {
       return Error(Code::kInvalid, "a row of SWIM has {} columns, not {}", kSwimColumns,
                    row.cells.size());
     }
+    if (ToLower(row.cells[0]) == "total") return Error(Code::kInvalid, "a row of totals is no job");
     const Scale seconds = Scale::Real(0, kMaxTime / std::chrono::seconds(1));
     const Scale bytes = Scale::Whole(0, 1e18);
     ASSIGN_OR_RETURN(const double submitted, row.Number(1, "submit time", seconds));

@@ -158,6 +158,10 @@ Status TraceSet::MoveJobs(size_t format, std::vector<Job>& jobs, Draft& draft) c
   for (Job& job : jobs) {
     const auto after_ms = static_cast<double>((job.submit_at - start).count());
     ASSIGN_OR_RETURN(job.submit_at, ArrivalAt(after_ms / speed_up_));
+    for (Job& child : job.children) {
+      child = overrides_.Apply(std::move(child), random);
+      RETURN_IF_ERROR(draft.Count(child));
+    }
     RETURN_IF_ERROR(draft.AddJob(overrides_.Apply(std::move(job), random)));
   }
   return {};
