@@ -8,6 +8,21 @@ namespace {
 // Past this, toml++ is slow: it searches its lists of tables one by one.
 constexpr size_t kMaxTomlBytes = size_t{4} << 20;
 
+// toml++ recurses for each dot in a key, with no limit of its own.
+Status CheckDots(const Source& source) {
+  constexpr int kMaxDots = 1000;
+  int line = 1;
+  int dots = 0;
+  for (const char byte : source.text) {
+    if (byte == '\n') ++line;
+    if (byte == '\n' || byte == ',') dots = 0;
+    if (byte == '.' && ++dots > kMaxDots) {
+      return Error(Code::kInvalid, "{}: it is nested too deeply", source.At(line));
+    }
+  }
+  return {};
+}
+
 Result<Value> Convert(const toml::node& node, std::string_view key, const Source& source,
                       int depth) {
   Value value{.kind = Value::Kind::kScalar,
@@ -46,6 +61,7 @@ Result<Value> ParseToml(const Source& source) {
     return Error(Code::kInvalid, "{}: a workload file may have at most {} MiB", source.name,
                  kMaxTomlBytes >> 20);
   }
+  RETURN_IF_ERROR(CheckDots(source));
   try {
     return Convert(toml::parse(source.text), "", source, 0);
   } catch (const toml::parse_error& error) {

@@ -208,6 +208,9 @@ TEST_F(WorkloadFileTest, RefusesWhatIsPastTheLimits) {
   EXPECT_THAT(Read("w.toml", launchers(3)), Faults("at most 1000000 jobs"));
   EXPECT_THAT(Read("w.toml", launchers(9)), Faults("at most 8 deep"));
   EXPECT_THAT(Read("w.toml", launchers(20)), Faults("nested too deeply"));
+  std::string dotted_key;
+  for (int i = 0; i < 200000; ++i) dotted_key += "a.";
+  EXPECT_THAT(Read("w.toml", dotted_key + "a = 1"), Faults("w.toml:1: it is nested too deeply"));
 }
 
 TEST_F(WorkloadFileTest, JoinsFilesWhateverTheirNames) {
