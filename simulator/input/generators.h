@@ -45,7 +45,7 @@ class Recipe {
  public:
   void Read(Fields& fields, std::string_view key, std::string T::*member) {
     Add(fields, key, TextGenerator,
-        [member](T& target, std::string text) { target.*member = std::move(text); });
+        [member](T& target, const std::string& text) { target.*member = text; });
   }
 
   template <typename Number>

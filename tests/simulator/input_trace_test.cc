@@ -64,8 +64,7 @@ TEST_F(TraceTest, TakesOptions) {
 TEST_F(TraceTest, ReadsRowsAsPeopleSaveThem) {
   const std::vector<std::string> clean = JobsOf("a\t1\t1\t2\t3\t4\nb\t2\t1\t5\t6\t7\n");
   for (const std::string_view text : {
-           "\xEF\xBB\xBF"
-           "a\t1\t1\t2\t3\t4\r\nb\t2\t1\t5\t6\t7\r\n\r\n",
+           "\uFEFFa\t1\t1\t2\t3\t4\r\nb\t2\t1\t5\t6\t7\r\n\r\n",
            "a\t1\t1\t2\t3\t4\rb\t2\t1\t5\t6\t7",
            "# 2 jobs\n\n a \t 1\t1\t2\t3\t4\t\t\n\t\t\nb\t2\t1\t5\t6\t7 \n",
            "Jobs\nname;time;gap;in;shuffle;out\n\"a\";\"1\";1;2;3;4\nb;2;1;5;6;7\n",
