@@ -15,6 +15,7 @@
 #include "cli/local_conf.h"
 #include "cli/output.h"
 #include "cli/run.h"
+#include "cli/sim/command.h"
 #include "nodemanager/node_manager.h"
 #include "resourcemanager/resource_manager.h"
 
@@ -37,6 +38,7 @@ class CommandLine {
     AddRun();
     AddApp();
     AddConfig();
+    AddSim();
     AddRemote(app_, "refresh", "Make the ResourceManager read its queues again", Refresh);
     AddDaemon("resourcemanager", "Run the ResourceManager in the foreground",
               resourcemanager::kSiteFiles, resourcemanager::Run);
@@ -86,7 +88,8 @@ class CommandLine {
 
   static void AddCount(CLI::App& command, const char* name, int& count, int limit,
                        const char* help) {
-    command.add_option(name, count, fmt::format("{} (default: {})", help, count))
+    command
+        .add_option(name, count, count > 0 ? fmt::format("{} (default: {})", help, count) : help)
         ->check(CLI::Range(1, limit))
         ->option_text("N");
   }
@@ -229,6 +232,40 @@ class CommandLine {
     });
   }
 
+  void AddSim() {
+    CLI::App& command = Add(app_, "sim", "Compare policies or settings on a simulated cluster",
+                            [this]() -> Result<int> {
+                              sim_.conf = conf_;
+                              RETURN_IF_ERROR(RunSimulations(sim_));
+                              return 0;
+                            });
+    command.footer(
+        "With neither --policy nor --sweep, it compares all admission policies.\n\n"
+        "Try: heddle sim --policy static:0.1,static:0.5,safe --seeds 5 --html report.html");
+    command.add_option("files", sim_.files, "Workloads or traces (default: a built-in example)")
+        ->type_name("FILE");
+    AddConf(command);
+    AddRepeated(command, "-D", sim_.overrides, "KEY=VALUE", "Overrides a setting");
+    AddRepeated(command, "--policy", sim_.policies, "NAME,...",
+                "Admission policies to compare; static:0.25 sets that one's share")
+        ->delimiter(',');
+    AddRepeated(command, "--sweep", sim_.sweeps, "KEY=V1,V2,...", "Tries each value of a setting");
+    AddCount(command, "--seeds", sim_.seeds, 10'000, "How many runs of each variant");
+    command.add_option("--seed", sim_.first_seed, "The first seed (default: 1)")->option_text("S");
+    AddCount(command, "--nodes", sim_.nodes, 100'000, "How many nodes, in place of the workload's");
+    command
+        .add_option("--node-size", sim_.node_size,
+                    "Each node's memory and vcores: 8g,16 (8g alone has a vcore per GB)")
+        ->type_name("SIZE");
+    AddCount(command, "--threads", sim_.threads, 1024,
+             "How many runs at once (default: all cores)");
+    CLI::Option* json = command.add_flag("--json", sim_.json, "Print JSON");
+    command.add_flag("--csv", sim_.csv, "Print CSV, a row for each run")->excludes(json);
+    command.add_option("--html", sim_.html, "Write a report with charts")->type_name("FILE");
+    command.add_option("--jobs-csv", sim_.jobs_csv, "Write a row for each job of each run")
+        ->type_name("FILE");
+  }
+
   void AddDaemon(const char* name, const char* help, std::span<const std::string_view> site_files,
                  RunDaemon run) {
     CLI::App& command = Add(app_, name, help, [this, site_files, run]() -> Result<int> {
@@ -257,6 +294,7 @@ class CommandLine {
   int ready_fd_ = -1;
   LocalOptions local_;
   RunOptions run_;
+  SimOptions sim_;
   AppOptions app_options_;
 };
 
