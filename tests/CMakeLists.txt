@@ -36,6 +36,7 @@ heddle_test(
   scheduler/placement_test.cc
   scheduler/preemption_test.cc
   USES cluster)
+heddle_test(report simulator/report_test.cc USES simulator nlohmann_json::nlohmann_json)
 add_library(ipc_client STATIC rpc/ipc_client.cc)
 target_link_libraries(ipc_client PUBLIC rpc test_support)
 heddle_test(rpc rpc/encoding_test.cc rpc/session_test.cc USES ipc_client)
