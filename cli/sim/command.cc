@@ -8,6 +8,7 @@
 #include "cli/sim/output_file.h"
 #include "cli/sim/runner.h"
 #include "cli/sim/variants.h"
+#include "common/text.h"
 #include "simulator/report/csv.h"
 #include "simulator/report/html/page.h"
 #include "simulator/report/json.h"
@@ -32,18 +33,19 @@ Status CheckOutputs(const SimOptions& options) {
 
 // Variants often lose the same jobs for the same reason, which is then said once.
 void PrintLosses(const Comparison& comparison) {
-  std::vector<std::pair<std::string, std::string>> losses;  // What, and in which variants.
+  using Loss = std::pair<std::string, std::vector<std::string>>;  // What, and in which variants.
+  std::vector<Loss> losses;
   for (const simulator::Variant& variant : comparison.variants) {
     for (std::string& line : Losses(variant)) {
-      const auto known = std::ranges::find(losses, line, &decltype(losses)::value_type::first);
-      if (known == losses.end()) {
-        losses.emplace_back(std::move(line), variant.name);
-      } else {
-        known->second += ", " + variant.name;
-      }
+      auto known = std::ranges::find(losses, line, &Loss::first);
+      if (known == losses.end()) known = losses.insert(known, {std::move(line), {}});
+      known->second.push_back(variant.name);
     }
   }
-  for (const auto& [line, names] : losses) Print(Harmless(names + ": " + line) + "\n\n");
+  for (const auto& [line, names] : losses) {
+    const bool in_all = names.size() == comparison.variants.size();
+    Print(Harmless(in_all ? line : fmt::format("{}: {}", Join(names, ", "), line)) + "\n\n");
+  }
 }
 
 void PrintSummary(const Comparison& comparison) {

@@ -110,14 +110,16 @@ TEST(Figures, AFailedJobCountsInTheMakespanAndARefusedOneDoesNot) {
   JobResult failed = Finished(20, 50);
   failed.end = End::kFailed;
 
-  const Figures figures = Figures::Of({.jobs = {Lost(End::kRefused, ""), Finished(20, 30), failed}});
+  const Figures figures =
+      Figures::Of({.jobs = {Lost(End::kRefused, ""), Finished(20, 30), failed}});
 
   EXPECT_EQ(figures.makespan_s, 30);
   EXPECT_EQ(figures.mean_job_s, 10);
 }
 
 TEST(Variant, GivesTheSpreadOverSeeds) {
-  const Spread spread = *Ran("a", {Lasting(20), Lasting(30), Lasting(40)}).Over(&Figures::makespan_s);
+  const Spread spread =
+      *Ran("a", {Lasting(20), Lasting(30), Lasting(40)}).Over(&Figures::makespan_s);
 
   EXPECT_THAT(spread, testing::FieldsAre(30, 20, 40, 10));
 }
@@ -193,17 +195,19 @@ TEST(Html, TextStaysTextWhereverItComesFrom) {
   comparison.workload = comparison.capacity = text;
   comparison.variants[0].settings = {{text, text}};
 
-  EXPECT_THAT(html::Page(comparison),
-              AllOf(Not(HasSubstr("<marquee")), HasSubstr("&#60;marquee a=&#34;{}&#34;&#62;&#38;")));
+  EXPECT_THAT(html::Page(comparison), AllOf(Not(HasSubstr("<marquee")),
+                                            HasSubstr("&#60;marquee a=&#34;{}&#34;&#62;&#38;")));
 }
 
 TEST(Html, MarksADeadlockWithTheResourceManagersText) {
-  EXPECT_THAT(html::Page(Of({Ran("none", {Deadlocked()}), Ran("safe", {Lasting(20)})})),
-              AllOf(HasSubstr(R"(class="onset" x1="25.00%")"), HasSubstr("<q>AMs hold all memory")));
+  EXPECT_THAT(
+      html::Page(Of({Ran("none", {Deadlocked()}), Ran("safe", {Lasting(20)})})),
+      AllOf(HasSubstr(R"(class="onset" x1="25.00%")"), HasSubstr("<q>AMs hold all memory")));
 }
 
 TEST(Html, DrawsARunInWhichNothingHappened) {
-  const std::string page = html::Page(Of({Ran("a", {{.jobs = {Lost(End::kRefused, "no queue")}}})}));
+  const std::string page =
+      html::Page(Of({Ran("a", {{.jobs = {Lost(End::kRefused, "no queue")}}})}));
 
   EXPECT_THAT(page, AllOf(HasSubstr("NO JOB FINISHED"), HasSubstr("no queue")));
   EXPECT_THAT(page, Not(testing::ContainsRegex("nan|inf")));

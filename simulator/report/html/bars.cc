@@ -13,6 +13,7 @@ namespace {
 struct Row {
   std::string value;
   std::string shapes;
+  std::string_view kind;  // A class of the style sheet.
 };
 
 std::string Box(const Axis& axis, double from, double to) {
@@ -47,23 +48,21 @@ Spread Extent(const Comparison& comparison, FigureField field, double Spread::*p
 // `draw` gets only the variants that have a makespan, and so all figures of their jobs.
 std::string Chart(const Comparison& comparison, std::string_view title, std::string_view help,
                   const Axis& axis, const std::function<Row(const Variant&)>& draw) {
-  const std::vector<const Variant*> fastest = Fastest(comparison);
   std::string rows;
+  bool needs_axis = false;
   for (const Variant& variant : comparison.variants) {
     const bool has_figures = variant.Mean(&Figures::makespan_s).has_value();
     const Row row = has_figures ? draw(variant)
                                 : Row{WhyNoMakespan(variant),
-                                      R"(<rect class="stuck" width="100%" height="12"/>)"};
-    const char* kind = std::ranges::count(fastest, &variant) > 0 ? " best" : "";
-    rows += fmt::format(R"(<div class="row{0}"><p><span title="{1}">{1}</span><b>{2}</b></p>)"
-                        R"(<svg height="12" aria-hidden="true">{3}{4}</svg></div>)"
+                                      R"(<rect class="stuck" width="100%" height="12"/>)", "bad"};
+    needs_axis |= has_figures;
+    rows += fmt::format(R"(<div class="row {}"><p><span>{}</span><b>{}</b></p>)"
+                        R"(<svg height="12" aria-hidden="true">{}{}</svg></div>)"
                         "\n",
-                        has_figures ? kind : " bad", Escape(variant.name), row.value, axis.Grid(),
-                        row.shapes);
+                        row.kind, Escape(variant.name), row.value, axis.Grid(), row.shapes);
   }
-  return fmt::format(
-      R"(<section><h2>{}</h2><p class="help">{}</p>{}{}</section>)", title, help, rows,
-      Extent(comparison, &Figures::makespan_s, &Spread::max).max > 0 ? axis.Labels() : "");
+  return fmt::format(R"(<section><h2>{}</h2><p class="help">{}</p>{}{}</section>)", title, help,
+                     rows, needs_axis ? axis.Labels() : "");
 }
 
 std::string Makespans(const Comparison& comparison) {
@@ -71,13 +70,15 @@ std::string Makespans(const Comparison& comparison) {
   const TimeUnit unit = TimeUnit::For(comparison.variants, &Figures::makespan_s);
   const std::string help = fmt::format("First submission to last end. The shortest is green.{}",
                                        comparison.seeds() > 1 ? " A line spans the seeds." : "");
+  const std::vector<const Variant*> fastest = Fastest(comparison);
   return Chart(comparison, "Makespan", help, axis, [&](const Variant& variant) {
     const Spread time_s = *variant.Over(&Figures::makespan_s);
     const std::string loss =
         variant.Lost() > 0
             ? fmt::format(R"(<span class="loss">{} lost</span> )", Counted(variant.Lost(), "job"))
             : "";
-    return Row{loss + unit.Format(time_s.mean), Bar(axis, time_s)};
+    return Row{loss + unit.Format(time_s.mean), Bar(axis, time_s),
+               std::ranges::count(fastest, &variant) > 0 ? "best" : ""};
   });
 }
 
@@ -90,7 +91,7 @@ std::string JobTimes(const Comparison& comparison) {
   const Axis axis = is_wide ? Axis::LogTime(min_s, max_s) : Axis::Time(max_s);
   const TimeUnit unit = TimeUnit::For(comparison.variants, &Figures::median_job_s);
   const std::string help =
-      fmt::format("All jobs, the middle half, and marks at the median and P99.{}",
+      fmt::format("A box holds half of the jobs. The marks are the median and P99.{}",
                   is_wide ? " Log scale." : "");
   return Chart(comparison, "Job times", help, axis, [&](const Variant& variant) {
     const auto mean = [&](FigureField field) { return *variant.Mean(field); };

@@ -9,7 +9,7 @@
 namespace heddle::simulator::html {
 namespace {
 
-constexpr double kMaxSteps = 5;  // Their labels fit on a phone.
+constexpr double kMaxSteps = 5.9;  // Their labels fit on a phone.
 
 std::string TickLabel(double time_s, const TimeUnit& unit) {
   return fmt::format("{:g} {}", time_s / unit.seconds, unit.name);

@@ -33,7 +33,7 @@ header b, figcaption b { color: var(--ink); }
 }
 h1 { margin: 12px 0 20px; font-size: clamp(18px, 2.6vw, 25px); line-height: 1.3; }
 h2 { font-size: 16px; }
-h3 { font-size: 15px; }
+h3 { font-size: 14px; }
 main, .three { display: grid; grid-template-columns: minmax(0, 1fr); gap: 14px; }
 section { padding: 14px 18px; border: 1px solid var(--rule); border-radius: 8px;
   background: var(--card); }
@@ -49,8 +49,8 @@ svg svg { width: auto; }
 
 .row { margin-top: 7px; }
 .row p { display: flex; justify-content: space-between; gap: 10px; margin-bottom: 2px;
-  font-size: 13px; white-space: nowrap; }
-.row p > span { overflow: hidden; text-overflow: ellipsis; }
+  font-size: 13px; }
+.row b { flex: none; max-width: 78%; text-align: right; }
 .row .loss { margin-right: 6px; font-weight: normal; }
 .bar { fill: var(--bar); }
 .best .bar { fill: var(--best); }
@@ -94,7 +94,7 @@ tr:first-child th { color: var(--faint); font-weight: normal; }
 @media (min-width: 860px) {
   .three { grid-template-columns: repeat(3, minmax(0, 1fr)); }
   .three .help { min-height: 2.9em; }
-  figure { grid-template-columns: 176px minmax(0, 1fr); }
+  figure { grid-template-columns: 190px minmax(0, 1fr); }
   figcaption { display: block; }
 }
 @media (max-width: 500px) {
