@@ -40,6 +40,16 @@ std::string Clause(const Variants& subjects, std::string_view singular, std::str
   return fmt::format("{} {} {}", Names(subjects), subjects.size() == 1 ? singular : plural, rest);
 }
 
+// Where jobs trickle in, the last arrival sets every makespan, and only job times differ.
+std::string TieBreak(const Variants& tied) {
+  const auto mean_s = [](const Variant* variant) { return *variant->Mean(&Figures::mean_job_s); };
+  const auto [best, worst] = std::ranges::minmax(tied, {}, mean_s);
+  if (mean_s(worst) <= mean_s(best) * 1.05) return "";
+  return fmt::format(", but the mean job takes {} under {} and {} under {}",
+                     FormatTime(mean_s(best)), Names({best}), FormatTime(mean_s(worst)),
+                     Names({worst}));
+}
+
 std::string Success(const Comparison& comparison, const Variants& ranked) {
   const Variants fastest = Fastest(comparison);
   const Variant& best = *ranked.front();
@@ -50,7 +60,8 @@ std::string Success(const Comparison& comparison, const Variants& ranked) {
                                     : Counted(finished, "job");
   const std::string time = FormatTime(MakespanSeconds(&best));
   if (fastest.size() == ranked.size()) {
-    return Clause(fastest, "finishes", "finish", fmt::format("{} in {}", jobs, time));
+    return Clause(fastest, "finishes", "finish", fmt::format("{} in {}", jobs, time)) +
+           TieBreak(ranked);
   }
   const double ratio = MakespanSeconds(ranked.back()) / MakespanSeconds(&best);
   const std::string lag = ratio < 1.5

@@ -155,6 +155,13 @@ TEST(Verdict, ATieHasNoWinner) {
             "“a” and “b” finish 2 jobs in 900 s.");
 }
 
+TEST(Verdict, JobTimesTellATieApart) {
+  const Outcome slow_start = {.jobs = {Finished(0, 50), Finished(0, 90)}};
+
+  EXPECT_THAT(Verdict(Of({Ran("a", {slow_start}), Ran("b", {Lasting(90)})})),
+              HasSubstr("but the mean job takes 50.0 s under “b” and 70.0 s under “a”."));
+}
+
 TEST(Verdict, ToRefuseJobsIsNoWayToWin) {
   EXPECT_EQ(Verdict(Of({Ran("picky", {Refusing()}), Ran("slow", {Lasting(60)})})),
             "“slow” finishes 2 jobs in 60.0 s; “picky” finishes fewer jobs.");

@@ -51,11 +51,15 @@ std::string Chart(const Comparison& comparison, std::string_view title, std::str
   std::string rows;
   bool needs_axis = false;
   for (const Variant& variant : comparison.variants) {
-    const bool has_figures = variant.Mean(&Figures::makespan_s).has_value();
-    const Row row = has_figures ? draw(variant)
-                                : Row{WhyNoMakespan(variant),
-                                      R"(<rect class="stuck" width="100%" height="12"/>)", "bad"};
-    needs_axis |= has_figures;
+    if (!variant.Mean(&Figures::makespan_s)) {
+      rows += fmt::format(R"(<div class="row"><p>{}</p><p class="loss"><b>{}</b>)"
+                          R"(<svg height="12"><rect class="stuck" width="100%" height="12"/></svg>)"
+                          "</p></div>\n",
+                          Escape(variant.name), WhyNoMakespan(variant));
+      continue;
+    }
+    needs_axis = true;
+    const Row row = draw(variant);
     rows += fmt::format(R"(<div class="row {}"><p><span>{}</span><b>{}</b></p>)"
                         R"(<svg height="12" aria-hidden="true">{}{}</svg></div>)"
                         "\n",
@@ -91,11 +95,11 @@ std::string JobTimes(const Comparison& comparison) {
   const Axis axis = is_wide ? Axis::LogTime(min_s, max_s) : Axis::Time(max_s);
   const TimeUnit unit = TimeUnit::For(comparison.variants, &Figures::median_job_s);
   const std::string help =
-      fmt::format("A box holds half of the jobs. The marks are the median and P99.{}",
+      fmt::format("The median, in a box of half the jobs. The second mark is P99.{}",
                   is_wide ? " Log scale." : "");
   return Chart(comparison, "Job times", help, axis, [&](const Variant& variant) {
     const auto mean = [&](FigureField field) { return *variant.Mean(field); };
-    return Row{"<small>median</small> " + unit.Format(mean(&Figures::median_job_s)),
+    return Row{unit.Format(mean(&Figures::median_job_s)),
                Whisker(axis, mean(&Figures::min_job_s), mean(&Figures::max_job_s)) +
                    Box(axis, mean(&Figures::p25_job_s), mean(&Figures::p75_job_s)) +
                    Notch(axis, mean(&Figures::median_job_s)) +

@@ -25,7 +25,7 @@ body {
   background: var(--page); color: var(--ink); font: 14px/1.45 system-ui, sans-serif;
   font-variant-numeric: tabular-nums; print-color-adjust: exact;
 }
-header p, .help, figcaption p, details, small { color: var(--faint); font-weight: normal; }
+header p, .help, figcaption p, details { color: var(--faint); font-weight: normal; }
 header b, figcaption b { color: var(--ink); }
 .badge {
   display: inline-block; margin-right: 6px; padding: 1px 10px; border: 1px solid;
@@ -45,13 +45,15 @@ svg svg { width: auto; }
 .grid { stroke: var(--rule); }
 #hatch path { stroke: var(--bad); stroke-width: 1.2; }
 .stuck { fill: url(#hatch); opacity: .6; }
-.bad b, .loss, .loss b, tr.bad td:nth-child(2) { color: var(--bad); }
+.loss, .loss b, tr.bad td:nth-child(2) { color: var(--bad); }
 
 .row { margin-top: 7px; }
 .row p { display: flex; justify-content: space-between; gap: 10px; margin-bottom: 2px;
   font-size: 13px; }
-.row b { flex: none; max-width: 78%; text-align: right; }
-.row .loss { margin-right: 6px; font-weight: normal; }
+.row b { flex: none; }
+.row span.loss { margin-right: 6px; font-weight: normal; }
+.row p.loss { margin: 0; font-size: 12px; line-height: 12px; }
+.row p.loss svg { flex: 1; min-width: 0; }
 .bar { fill: var(--bar); }
 .best .bar { fill: var(--best); }
 .whisker { stroke: var(--ink); stroke-width: 1.2; }
@@ -66,6 +68,7 @@ figure { display: grid; grid-template-columns: minmax(0, 1fr); gap: 10px 16px; m
 figcaption { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 12px; font-size: 13px; }
 .room { height: 84px; }
 .line { height: 22px; margin-top: 3px; border-bottom: 1px solid var(--faint); }
+.many figure { gap: 4px; margin-top: 8px; }
 .many .room { height: 52px; }
 .many .line { height: 14px; }
 .masters { fill: var(--masters); }
@@ -94,8 +97,8 @@ tr:first-child th { color: var(--faint); font-weight: normal; }
 @media (min-width: 860px) {
   .three { grid-template-columns: repeat(3, minmax(0, 1fr)); }
   .three .help { min-height: 2.9em; }
-  figure { grid-template-columns: 190px minmax(0, 1fr); }
-  figcaption { display: block; }
+  .few figure { grid-template-columns: 190px minmax(0, 1fr); }
+  .few figcaption { display: block; }
 }
 @media (max-width: 500px) {
   body { padding: 14px 8px; }

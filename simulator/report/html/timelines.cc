@@ -185,10 +185,10 @@ std::string Timelines(const Comparison& comparison) {
     figures += Timeline(variant, axis, most_waiting).Draw();
   }
   return fmt::format(
-      R"(<section class="timelines{}"><h2>Who holds the cluster, over time</h2><p class="help">A )"
+      R"(<section class="{}"><h2>Who holds the cluster, over time</h2><p class="help">A )"
       "band’s height is the whole cluster. Only tasks do work. All variants share the scales."
       "</p>{}\n{}</section>\n",
-      comparison.variants.size() > 6 ? " many" : "", Legend(comparison), figures);
+      comparison.variants.size() > 6 ? "many" : "few", Legend(comparison), figures);
 }
 
 }  // namespace heddle::simulator::html
