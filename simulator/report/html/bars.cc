@@ -91,7 +91,7 @@ std::string JobTimes(const Comparison& comparison) {
   const double max_s = Extent(comparison, &Figures::max_job_s, &Spread::mean).max;
   // In a trace, a few long jobs would press all others against the edge.
   const bool is_wide =
-      max_s > 20 * std::max(1.0, Extent(comparison, &Figures::median_job_s, &Spread::mean).min);
+      max_s > 100 * std::max(1.0, Extent(comparison, &Figures::median_job_s, &Spread::mean).min);
   const Axis axis = is_wide ? Axis::LogTime(min_s, max_s) : Axis::Time(max_s);
   const TimeUnit unit = TimeUnit::For(comparison.variants, &Figures::median_job_s);
   const std::string help =

@@ -44,6 +44,7 @@ svg svg { width: auto; }
 .axis text { fill: var(--faint); font-size: 11px; }
 .grid { stroke: var(--rule); }
 #hatch path { stroke: var(--bad); stroke-width: 1.2; }
+.veil { fill: var(--card); opacity: .35; }
 .stuck { fill: url(#hatch); opacity: .6; }
 .loss, .loss b, tr.bad td:nth-child(2) { color: var(--bad); }
 

@@ -94,6 +94,7 @@ class Timeline {
       const double at = axis_.At(Seconds(outcome_.last_progress));
       const bool flip = at > 60;
       svg = fmt::format(
+          R"(<rect class="veil" x="{0:.2f}%" width="{1:.2f}%" height="100%"/>)"
           R"(<rect class="stuck" x="{0:.2f}%" width="{1:.2f}%" height="100%"/>)"
           R"(<line class="onset" x1="{0:.2f}%" x2="{0:.2f}%" y2="100%"/>)"
           R"(<svg x="{0:.2f}%" y="50%"><rect class="flag" x="{2}" y="-11" width="92" height="22"/>)"
