@@ -36,9 +36,9 @@ void PrintLosses(const Comparison& comparison) {
   using Loss = std::pair<std::string, std::vector<std::string>>;  // What, and in which variants.
   std::vector<Loss> losses;
   for (const simulator::Variant& variant : comparison.variants) {
-    for (std::string& line : Losses(variant)) {
+    for (const std::string& line : Losses(variant)) {
       auto known = std::ranges::find(losses, line, &Loss::first);
-      if (known == losses.end()) known = losses.insert(known, {std::move(line), {}});
+      if (known == losses.end()) known = losses.insert(known, {line, {}});
       known->second.push_back(variant.name);
     }
   }

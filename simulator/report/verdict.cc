@@ -29,7 +29,7 @@ Variants Ranked(const Comparison& comparison) {
 
 // In quotes, since a policy is called "none".
 std::string Names(const Variants& variants) {
-  const std::string first = fmt::format("“{}”", variants[0]->name);
+  std::string first = fmt::format("“{}”", variants[0]->name);
   if (variants.size() == 1) return first;
   if (variants.size() == 2) return fmt::format("{} and “{}”", first, variants[1]->name);
   return fmt::format("{} and {} others", first, variants.size() - 1);
