@@ -3,12 +3,13 @@
 import argparse
 import sys
 
+import admission
 import core
 import latency
 from harness import tools
 
 # Each module has add_arguments(parser) and run(options), which returns a Report or a Table.
-BENCHMARKS = {"core": core, "latency": latency}
+BENCHMARKS = {"admission": admission, "core": core, "latency": latency}
 
 
 def main() -> None:

@@ -63,8 +63,6 @@ class Table:
     def as_table(self) -> str:
         names = list(self.rows[0])
         lines = [names, *([str(row[name]) for name in names] for row in self.rows)]
-        table = [
-            "  ".join(cell.rjust(len(name)) for cell, name in zip(line, names, strict=True))
-            for line in lines
-        ]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        table = ["  ".join(map(str.rjust, line, widths)) for line in lines]
         return "\n".join([*table, "", *self.conditions, f"Machine: {self.machine}."])

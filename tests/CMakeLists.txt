@@ -17,6 +17,7 @@ heddle_test(common common/config_test.cc common/spelling_test.cc common/values_t
 heddle_test(scheduler scheduler/ranked_set_test.cc scheduler/shares_test.cc USES scheduler)
 heddle_test(
   cluster
+  admission/deadlock_search_test.cc
   admission/task_room_test.cc
   cluster/access_test.cc
   cluster/allocate_test.cc
@@ -35,7 +36,7 @@ heddle_test(
   scheduler/fair_test.cc
   scheduler/placement_test.cc
   scheduler/preemption_test.cc
-  USES cluster)
+  USES cluster simulator)
 heddle_test(input simulator/input_trace_test.cc simulator/input_workload_test.cc
             USES simulator_input ZLIB::ZLIB)
 target_compile_definitions(input_test PRIVATE HEDDLE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")

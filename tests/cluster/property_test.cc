@@ -11,12 +11,6 @@ using Words = std::vector<std::string>;
 
 constexpr int kSteps = 600;
 
-// Set HEDDLE_SEEDS for a longer search.
-int Seeds() {
-  const char* text = std::getenv("HEDDLE_SEEDS");
-  return text == nullptr ? 200 : std::stoi(text);
-}
-
 class History : private Dice {
  public:
   explicit History(int seed) : Dice(seed), seed_(seed) {}
@@ -216,13 +210,13 @@ class History : private Dice {
 
 TEST(PropertyTest, InvariantsHoldInAnyHistory) {
   size_t grants = 0;
-  for (int seed = 0; seed < Seeds() && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < Seeds(200) && !HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     History history(seed);
     history.Run();
     grants += history.grants().size();
   }
-  EXPECT_GT(grants, 10 * Seeds()) << "The histories do too little to prove anything";
+  EXPECT_GT(grants, 10 * Seeds(200)) << "The histories do too little to prove anything";
 }
 
 TEST(PropertyTest, TheSameCommandsGiveTheSameGrants) {

@@ -93,4 +93,9 @@ Site RandomCapacity(const RandomQueue& root, Dice& dice, bool limits, SettingsMa
   return Capacity(keys, std::move(settings));
 }
 
+int Seeds(int by_default) {
+  const char* text = std::getenv("HEDDLE_SEEDS");
+  return text == nullptr ? by_default : std::stoi(text);
+}
+
 }  // namespace heddle::cluster

@@ -8,6 +8,9 @@
 
 namespace heddle::cluster {
 
+// How many seeds to try. Set HEDDLE_SEEDS for a longer search.
+int Seeds(int by_default);
+
 class Dice {
  public:
   explicit Dice(int seed) : random_(seed) {}
