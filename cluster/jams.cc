@@ -8,6 +8,7 @@ namespace heddle::cluster {
 namespace {
 
 constexpr std::chrono::seconds kReviewInterval{1};
+constexpr std::chrono::seconds kLongestInterval{30};
 // A review looks at each application, in about a microsecond.
 constexpr size_t kAppsPerMsOfInterval = 4;
 constexpr std::chrono::seconds kFirstBackOff{10};
@@ -82,7 +83,14 @@ void Jams::Review() {
   const std::optional<admission::Standstill> standstill =
       admission::FindStandstill(state_.scheduler, state_.now, state_.settings.suspect_after);
   Application* victim = standstill ? ChooseToRequeue(*standstill) : nullptr;
-  if (victim == nullptr) return Report(standstill ? &*standstill : nullptr);
+  if (victim == nullptr) {
+    Report(standstill ? &*standstill : nullptr);
+    // One that has stood long is unlikely to end in the next second.
+    if (standstill)
+      review_at_ +=
+          std::min<Duration>((state_.now - state_.standstill.since) / 10, kLongestInterval);
+    return;
+  }
 
   const std::string text = standstill->Describe(state_.settings.types);
   state_.effects.emplace_back(
@@ -138,7 +146,9 @@ void Jams::Report(const admission::Standstill* standstill) {
     found.text = standstill->Describe(state_.settings.types);
     for (const auto& member : standstill->members) found.members.insert(member.app->id);
   }
+  found.since = state_.standstill.since;
   if (!found.members.empty() && found.members != state_.standstill.members) {
+    found.since = state_.now;
     state_.effects.emplace_back(effect::Standstill{found.text});
   }
   state_.standstill = std::move(found);

@@ -129,6 +129,7 @@ struct State {
   struct Standstill {
     std::set<ApplicationId> members;
     std::string text;
+    Time since;
   };
 
   State(Settings settings, Time start_time);

@@ -40,12 +40,11 @@ class Simulation : private Master::World {
       agenda_.Add({Time(job.submit_at), Kind::kSubmit, AddJob(job, std::nullopt)});
     }
     while (!by_id_.empty() || runs_left_ > 0) {
-      const Time next = std::min(agenda_.next(), cluster_.next_deadline());
-      if (!agenda_.has_prospects() && next > last_progress_ + kHopeless) break;
-      MoveTo(next);
-      Settle();
-      if (agenda_.next() > agenda_.now()) continue;
-      Handle(agenda_.Pop());
+      const Time deadline = std::max(cluster_.next_deadline(), agenda_.now());
+      const Time next = std::min(agenda_.next(), deadline);
+      if (!agenda_.has_prospects() && next > LastNews() + kHopeless) break;
+      if (next > agenda_.now() || next == deadline) MoveTo(next);
+      if (next < deadline) Handle(agenda_.Pop());
       Settle();
     }
     return Conclude();
@@ -90,15 +89,15 @@ class Simulation : private Master::World {
   }
 
   void MoveTo(Time time) {
-    if (time <= agenda_.now()) return;
     // The wait for a verdict on a deadlock would dwarf the run.
-    const Time limit = last_progress_ + std::max<Duration>(Since(last_progress_) / 10, kShownOfJam);
+    const Time limit = LastNews() + std::max<Duration>(Since(LastNews()) / 10, kShownOfJam);
     const Time shown = agenda_.has_prospects() ? time : std::min(time, limit);
     sampler_.Record(Since(shown), cluster_.state().scheduler, waiting_);
     agenda_.MoveTo(time);
     cluster_.Advance(time);
   }
 
+  Time LastNews() const { return std::max(last_progress_, last_submission_); }
   static Duration Since(Time time) { return time.time_since_epoch(); }
 
   void Handle(const Event& event) {
@@ -136,7 +135,7 @@ class Simulation : private Master::World {
       order_.push_back(index);
       runs_left_ -= run.parent ? 0 : 1;
       run.result = {job.name, job.user, job.queue};
-      run.result.submitted = Since(last_progress_ = agenda_.now());
+      run.result.submitted = Since(last_submission_ = agenda_.now());
       run.result.alone = TimeAlone(job);
     }
     cluster::Submission submission =
@@ -258,6 +257,7 @@ class Simulation : private Master::World {
   int waiting_ = 0;
   int64_t ended_ = 0;
   Time last_progress_;
+  Time last_submission_;
   Outcome outcome_;
 };
 

@@ -1,6 +1,7 @@
 #include "admission/safe/pacer.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "scheduler/queues/queue_tree.h"
 #include "scheduler/queues/user_limits.h"
@@ -28,6 +29,7 @@ const double kUnknownLifetimeSeconds = Knob("LIFE", 15);
 // In a queue that shares fairly, an application this many times older than most get to be keeps
 // nobody out.
 const double kElephant = Knob("ELEPHANT", 4);
+const double kUsefulExecutors = Knob("EXEC", 6);
 const double kLead = Knob("LEAD", 1);
 const double kLeadAdd = Knob("LEADADD", 1);
 const double kEnough = Knob("ENOUGH", 0.01);
@@ -59,6 +61,20 @@ double PartAtOnce(std::optional<double> task_seconds, double horizon_seconds) {
   return std::min(1.0, task_seconds.value_or(horizon_seconds) / horizon_seconds);
 }
 
+// Spark and Tez run many tasks in each container, and keep them all while the last tasks of a stage
+// run. So the fewer a job has, the less it wastes, until its AM outweighs that. The sum of the two
+// is least at a multiple of the geometric mean of the AM's size and a container's.
+double UsefulMb(const AppSeat& seat, const Resources& task) {
+  const std::string& type = seat.app->profile.type;
+  if ((type != "SPARK" && type != "TEZ") || seat.master_count == 0) return Resources::kUnlimited;
+  return kUsefulExecutors * std::sqrt(static_cast<double>(seat.masters.memory_mb()) *
+                                      static_cast<double>(task.memory_mb()));
+}
+
+double CountIn(double memory_mb, const Resources& task) {
+  return memory_mb / static_cast<double>(std::max<int64_t>(task.memory_mb(), 1));
+}
+
 double HorizonOf(const Expectation& expected) {
   return kLead * expected.startup_seconds.value_or(kUnknownStartupSeconds) + kLeadAdd;
 }
@@ -80,7 +96,7 @@ Load Pacer::DemandOf(const AppSeat& seat) const {
   const double demand_mb = app.is_launcher()
                                ? kUnknownDemand * room_mb
                                : expected.demand_mb.value_or(kUnknownDemand * room_mb);
-  const double tasks = demand_mb / static_cast<double>(std::max<int64_t>(task.memory_mb(), 1));
+  const double tasks = CountIn(std::min(demand_mb, UsefulMb(seat, task)), task);
   return Load().Add(Weigh(task), tasks * PartAtOnce(expected.task_seconds, HorizonOf(expected)));
 }
 
@@ -102,9 +118,9 @@ const Pacer::Outlook& Pacer::OutlookOf(const Scope& scope, const AppSeat& newcom
     if (app.record.asked_at == kNever) continue;
     std::optional<double> task_seconds = app.record.task_seconds();
     if (!task_seconds) task_seconds = habits_.Of(app).task_seconds;
+    const Resources tasks = seat->used() - seat->masters;
     if (task_seconds) {
-      outlook.returned.Add(Weigh(seat->used() - seat->masters),
-                           std::min(1.0, horizon_seconds / *task_seconds));
+      outlook.returned.Add(Weigh(tasks), std::min(1.0, horizon_seconds / *task_seconds));
     }
     outlook.busy += seat->containers > seat->master_count ? 1 : 0;
     outlook.last_active = std::max(outlook.last_active, app.record.last_active);
@@ -113,8 +129,12 @@ const Pacer::Outlook& Pacer::OutlookOf(const Scope& scope, const AppSeat& newcom
     if (app.priority < priority || (shares && Seconds(view_.now - since) > old_seconds)) continue;
     for (const auto& [key, group] : app.asks.wanted()) {
       if (group.pool != seat->pool->index || !seat->pool->AnyNodeHolds(group.size)) continue;
-      outlook.backlogs.push_back(Load().Add(
-          Weigh(group.size), group.total.count * PartAtOnce(task_seconds, horizon_seconds)));
+      const double useful =
+          CountIn(UsefulMb(*seat, group.size) - static_cast<double>(tasks.memory_mb()), group.size);
+      if (useful <= 0) continue;
+      const double count = std::min<double>(group.total.count, useful);
+      outlook.backlogs.push_back(
+          Load().Add(Weigh(group.size), count * PartAtOnce(task_seconds, horizon_seconds)));
     }
   }
   return outlook;

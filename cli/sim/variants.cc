@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "admission/policies.h"
 #include "cli/output.h"
 #include "common/audit/audit.h"
 #include "common/text.h"
@@ -91,7 +92,7 @@ Result<Variants> ListVariants(std::vector<std::string> policies, const std::vect
     if (const Config::Entry* chosen = site.Find(kPolicyKey); chosen && chosen->file.empty()) {
       policies = {chosen->value};
     } else {
-      policies = {"none", "static", "reserve", "safe"};
+      for (const std::string_view name : admission::PolicyNames()) policies.emplace_back(name);
     }
   }
   ASSIGN_OR_RETURN(Variants variants, PolicyVariants(policies));
