@@ -3,7 +3,7 @@ heddle_folder(
           sim/command.cc sim/output_file.cc sim/progress_bar.cc sim/runner.cc sim/variants.cc
           sim/workloads.cc
           app.cc children.cc client.cc local.cc local_conf.cc output.cc run.cc task_output.cc
-  USES common nodemanager proto resourcemanager rpc simulator
+  USES admission cluster common nodemanager proto resourcemanager rpc scheduler simulator
   PRIVATE nlohmann_json::nlohmann_json re2::re2)
 
 add_executable(heddle main.cc)

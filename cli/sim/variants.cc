@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "admission/policies.h"
 #include "cli/output.h"
 #include "common/audit/audit.h"
 #include "common/text.h"
 #include "resourcemanager/resource_manager.h"
+#include "scheduler/keys.h"
 
 namespace heddle::cli {
 namespace {
@@ -14,8 +16,6 @@ namespace {
 using simulator::Variant;
 using Variants = std::vector<Variant>;
 
-constexpr std::string_view kPolicyKey = "heddle.admission.policy";
-constexpr std::string_view kShareKey = "heddle.admission.static-share";
 constexpr size_t kMaxVariants = 1000;
 
 struct Sweep {
@@ -42,13 +42,13 @@ Result<Variants> PolicyVariants(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     const size_t colon = name.find(':');
     Variant& variant = variants.emplace_back(Variant{.name = name});
-    variant.settings.emplace_back(kPolicyKey, name.substr(0, colon));
+    variant.settings.emplace_back(keys::kAdmissionPolicy.name, name.substr(0, colon));
     if (colon == std::string::npos) continue;
     if (!name.starts_with("static:")) {
       return Error(Code::kInvalid, "--policy {}: only static takes a value, as in static:0.25",
                    name);
     }
-    variant.settings.emplace_back(kShareKey, name.substr(colon + 1));
+    variant.settings.emplace_back(keys::kStaticShare.name, name.substr(colon + 1));
   }
   return variants;
 }
@@ -88,10 +88,11 @@ Result<Variants> ListVariants(std::vector<std::string> policies, const std::vect
                               const Config& site) {
   if (policies.empty() && sweeps.empty()) {
     // A file's choice is what to compare with the others. That of -D would be overridden unseen.
-    if (const Config::Entry* chosen = site.Find(kPolicyKey); chosen && chosen->file.empty()) {
+    if (const Config::Entry* chosen = site.Find(keys::kAdmissionPolicy.name);
+        chosen && chosen->file.empty()) {
       policies = {chosen->value};
     } else {
-      policies = {"none", "static", "reserve", "safe"};
+      for (const std::string_view name : admission::PolicyNames()) policies.emplace_back(name);
     }
   }
   ASSIGN_OR_RETURN(Variants variants, PolicyVariants(policies));
