@@ -82,12 +82,22 @@ Figures Figures::Of(const Outcome& outcome) {
   figures.standstills_broken = std::ranges::count_if(outcome.jams, &Jam::broken);
   figures.containers = outcome.containers;
   if (outcome.deadlocked) {
-    figures.deadlock_at_s = Seconds(outcome.last_progress);
+    figures.deadlock_at_s = OnsetSeconds(outcome);
   } else if (figures.unfinished == 0) {
     MeasureJobs(outcome.jobs, figures);
   }
   MeasureRoom(outcome, figures);
   return figures;
+}
+
+double OnsetSeconds(const Outcome& deadlocked) {
+  const Jam* jam = FinalJam(deadlocked);
+  return Seconds(std::min(deadlocked.last_progress, jam != nullptr ? jam->at : Duration::max()));
+}
+
+const Jam* FinalJam(const Outcome& outcome) {
+  if (!outcome.deadlocked || outcome.jams.empty() || outcome.jams.back().broken) return nullptr;
+  return &outcome.jams.back();
 }
 
 double Rounded(double figure) { return std::round(figure * 1e4) / 1e4; }

@@ -75,7 +75,11 @@ inline constexpr auto kFigures = std::to_array<NamedFigure>({
     {"containers", &Figures::containers},
 });
 
-inline double Seconds(Duration time) { return std::chrono::duration<double>(time).count(); }
+// When a deadlock began. Jobs outside the standstill may have come and gone since.
+double OnsetSeconds(const Outcome& deadlocked);
+
+// The standstill that a run ended in. Null if it did not deadlock, or if none was reported.
+const Jam* FinalJam(const Outcome& outcome);
 
 // Without the digits that are only noise, for JSON and CSV.
 double Rounded(double figure);

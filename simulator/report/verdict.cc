@@ -78,7 +78,7 @@ std::string Deadlock(const Variants& deadlocked) {
   std::string when = "before the work is done";
   if (deadlocked.size() == 1) {
     when = first.runs.size() == 1
-               ? "at " + FormatTime(Seconds(first.course->outcome.last_progress))
+               ? "at " + FormatTime(OnsetSeconds(first.course->outcome))
                : fmt::format("with {} of {} seeds", first.Deadlocks(), first.runs.size());
   }
   return Clause(deadlocked, "deadlocks", "deadlock", when);

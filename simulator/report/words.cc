@@ -65,7 +65,7 @@ std::string WhyNoMakespan(const Variant& variant) {
   if (deadlocks == 0) {
     return variant.Mean(&Figures::unfinished) > 0 ? "UNFINISHED" : "NO JOB FINISHED";
   }
-  std::string text = "DEADLOCK at " + FormatTime(Seconds(variant.course->outcome.last_progress));
+  std::string text = "DEADLOCK at " + FormatTime(OnsetSeconds(variant.course->outcome));
   if (variant.runs.size() > 1) {
     text += fmt::format(" ({} of {} seeds)", deadlocks, variant.runs.size());
   }

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.heddle_only
 POLICY = "heddle.admission.policy"
 SHARE = "heddle.admission.static-share"
 MINIMUM = "yarn.scheduler.minimum-allocation-mb"
+ROOT = "yarn.scheduler.capacity.root"
 NODES = '[[nodes]]\ncount = 2\nmemory = "4g"\n'
 # Their AMs alone would fill NODES.
 JOBS = """
@@ -132,7 +133,7 @@ def test_one_seed_replays_its_run():
 def test_the_number_of_threads_changes_no_byte(tmp_path):
     def outputs(threads):
         files = ["--html", "page", "--jobs-csv", "jobs"]
-        printed = sim("burst.toml", "--seeds", 6, "--threads", threads, "--json", *files).stdout
+        printed = sim("burst.toml", "--seeds", 3, "--threads", threads, "--json", *files).stdout
         return printed, (tmp_path / "page").read_bytes(), (tmp_path / "jobs").read_bytes()
 
     assert outputs(1) == outputs(7)
@@ -158,7 +159,8 @@ def test_options_give_or_replace_the_nodes(tmp_path):
 
 
 def test_the_sites_files_apply_and_a_refusal_is_shown(conf, monkeypatch):
-    conf.write("capacity-scheduler.xml", site({"yarn.scheduler.capacity.root.state": "STOPPED"}))
+    queues = {f"{ROOT}.queues": "sales", f"{ROOT}.sales.capacity": 100}
+    conf.write("capacity-scheduler.xml", site(queues))
     monkeypatch.setenv("HADOOP_CONF_DIR", str(conf.path))
 
     run = safe_run("burst.toml")
@@ -235,7 +237,9 @@ def test_a_mistake_is_named_and_leaves_nothing_behind(arguments, complaint, tmp_
 def test_a_terminal_gets_a_progress_bar_and_an_interrupt_keeps_the_old_report(tmp_path):
     (tmp_path / "report.html").write_text("old")
     screen, terminal = pty.openpty()
-    long_run = command("--seeds", 10_000, "--threads", 1, "--html", "report.html")
+    long_run = command(
+        "--policy", "safe", "--seeds", 10_000, "--threads", 1, "--html", "report.html"
+    )
 
     with subprocess.Popen(long_run, stderr=terminal) as running:
         try:

@@ -106,6 +106,13 @@ TEST(Figures, ADeadlockHasNoTimesThatCouldLookGood) {
   EXPECT_EQ(figures.standstills, 1);
 }
 
+TEST(Figures, ADeadlockBeginsNoLaterThanItsStandstillIsReported) {
+  Outcome outcome = Deadlocked();
+  outcome.last_progress = seconds(500);
+
+  EXPECT_EQ(Figures::Of(outcome).deadlock_at_s, 35);
+}
+
 TEST(Figures, AFailedJobCountsInTheMakespanAndARefusedOneDoesNot) {
   JobResult failed = Finished(20, 50);
   failed.end = End::kFailed;

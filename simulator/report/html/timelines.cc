@@ -91,7 +91,7 @@ class Timeline {
   std::string Marks() const {
     std::string svg;
     if (outcome_.deadlocked) {
-      const double at = axis_.At(Seconds(outcome_.last_progress));
+      const double at = axis_.At(OnsetSeconds(outcome_));
       const bool flip = at > 60;
       svg = fmt::format(
           R"(<rect class="veil" x="{0:.2f}%" width="{1:.2f}%" height="100%"/>)"
@@ -124,14 +124,18 @@ class Timeline {
 
   std::string Notes() const {
     std::string notes;
+    std::string_view quoted;
     std::span<const Jam> jams = outcome_.jams;
-    // The last one is what a deadlock ended in.
-    if (outcome_.deadlocked && !jams.empty() && !jams.back().broken) {
-      notes = Note(jams.back());
+    if (const Jam* last = FinalJam(outcome_)) {
+      notes = Note(*last);
+      quoted = last->text;
       jams = jams.first(jams.size() - 1);
     }
-    for (const std::string& line : Losses(variant_))
+    for (const std::string& line : Losses(variant_)) {
+      // A job that is caught in the standstill gives that as its reason.
+      if (!quoted.empty() && line.find(quoted) != std::string::npos) continue;
       notes += fmt::format("<li>{}</li>", Escape(line));
+    }
     if (!notes.empty()) notes = fmt::format(R"(<ul class="notes">{}</ul>)", notes);
     if (jams.empty()) return notes;
     std::string first;
