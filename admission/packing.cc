@@ -21,6 +21,8 @@ bool Packs(std::span<const Resources> sizes, std::span<Resources> rooms) {
   });
 }
 
+namespace {
+
 bool PacksWhenEmpty(const Sizes& sizes, const scheduler::Pool& pool) {
   const auto is_held = [&](const Resources& size) { return pool.AnyNodeHolds(size); };
   if (!std::ranges::all_of(sizes, is_held)) return false;
@@ -29,6 +31,15 @@ bool PacksWhenEmpty(const Sizes& sizes, const scheduler::Pool& pool) {
     rooms.insert(rooms.end(), std::min<size_t>(count, sizes.size()), limit);
   }
   return Packs(sizes, rooms);
+}
+
+}  // namespace
+
+bool IsPossible(const Sizes& sizes, const scheduler::AppSeat& seat) {
+  for (const scheduler::Seat* level = seat.parent; level != nullptr; level = level->parent) {
+    if (!Sum(sizes).FitsIn(level->maximum)) return false;
+  }
+  return PacksWhenEmpty(sizes, *seat.pool);
 }
 
 }  // namespace heddle::admission

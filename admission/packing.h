@@ -5,7 +5,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include "common/resources.h"
-#include "scheduler/node_index.h"
+#include "scheduler/queues/queue.h"
 
 namespace heddle::admission {
 
@@ -17,7 +17,7 @@ Resources Sum(const Sizes& sizes);
 // Whether all of `sizes` can be put in `rooms`. It tries every way.
 bool Packs(std::span<const Resources> sizes, std::span<Resources> rooms);
 
-// The same, for the nodes of `pool` if they were empty.
-bool PacksWhenEmpty(const Sizes& sizes, const scheduler::Pool& pool);
+// Whether they could run beneath `seat` if nothing else did. If not, no waiting would help.
+bool IsPossible(const Sizes& sizes, const scheduler::AppSeat& seat);
 
 }  // namespace heddle::admission

@@ -7,6 +7,7 @@
 
 #include "admission/packing.h"
 #include "common/text.h"
+#include "scheduler/queues/user_limits.h"
 
 namespace heddle::admission {
 namespace {
@@ -113,10 +114,21 @@ class Reduction {
     });
   }
 
+  bool IsAllPinned() {
+    return std::ranges::all_of(scheduler_.queues().root().seats, [this](const auto& root) {
+      return in_seats_[root.get()].amount == root->used();
+    });
+  }
+
   bool CanStart(const App& child) {
     const scheduler::Policy& policy = scheduler_.policy();
     const AppSeat& seat = child.SeatForMaster();
     const Resources& size = child.master_ask().size;
+    if (IsAllPinned()) {
+      // The scheduler has had its say, and nothing will end.
+      lack_ = scheduler_.Why(child).value_or(WaitReason());
+      return lack_.kind == WaitReason::Kind::kPace || lack_.kind == WaitReason::Kind::kTurn;
+    }
     if (!child.running) {
       lack_ = scheduler_.Why(child).value_or(WaitReason());
       if (running_for_[child.user] >= policy.rules().MaxRunningOf(child.user).value) return false;
@@ -162,6 +174,8 @@ class Reduction {
       if (!is_exempt && scheduler::CountFitting(group.size, room) < count)
         return note(*level, room);
     }
+    if (!IsWithinShare(seat.user(), scheduler_.sizing()) && IsAllPinned())
+      return note(*seat.parent, {});
     int64_t places = 0;
     Resources most;
     for (const auto& [sequence, node] : scheduler_.nodes().all()) {
@@ -187,17 +201,25 @@ class Reduction {
     return Reduction(scheduler_, now_, quiet_).CanGoOn(app, waits);
   }
 
-  // Whether its own AM is all that is in its way, and there is another place for that.
+  // Whether what it waits for would fit if its own AM were elsewhere.
   static bool IsMisplaced(const App& app) {
     const AppSeat* seat = app.MasterSeat();
     if (seat == nullptr || CountTasks(app) > 0) return false;
-    return std::ranges::any_of(app.asks.wanted(), [&](const auto& entry) {
-      const Sizes sizes = {entry.second.size, seat->masters};
-      return entry.second.pool == seat->pool->index && entry.second.total.relax_locality &&
-             Sum(sizes).FitsIn(seat->leaf().ceiling +
-                               seat->pool->LargestNode().Beyond(seat->pool->capacity)) &&
-             PacksWhenEmpty(sizes, *seat->pool);
-    });
+    const auto fits_with = [&](Sizes sizes) {
+      sizes.push_back(seat->masters);
+      return IsPossible(sizes, *seat);
+    };
+    const auto task_fits = [&](const auto& entry) {
+      const AskTable::Group& group = entry.second;
+      return group.pool == seat->pool->index && group.total.relax_locality &&
+             fits_with({group.size});
+    };
+    const auto child_fits = [&](const App* child) {
+      const std::array<Resources, 2> need = NeedOfChild(*child);
+      return child->running && !child->profile.gang && fits_with({need[0], need[1]});
+    };
+    return std::ranges::any_of(app.asks.wanted(), task_fits) ||
+           std::ranges::any_of(app.children, child_fits);
   }
 
   // Whether some other member, not its own child, could go on without `app` and its children.
@@ -274,6 +296,14 @@ std::string DescribeLack(const WaitReason& lack, const ResourceTypes& types) {
 }
 
 }  // namespace
+
+std::array<Resources, 2> NeedOfChild(const App& child) {
+  const AppSeat* seat = child.MasterSeat();
+  std::array<Resources, 2> need = {seat != nullptr ? seat->masters : Resources()};
+  if (child.wants_master) need[0] = child.master_ask().size;
+  for (const auto& [pool, size] : child.record.sizes) need[1] = Max(need[1], size);
+  return need;
+}
 
 bool Standstill::is_certain() const {
   return std::ranges::none_of(members, &Member::may_be_working);

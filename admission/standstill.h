@@ -28,6 +28,9 @@ struct Standstill {
   scheduler::WaitReason lack;   // What the first that could finish alone waits for, and where.
 };
 
+// Its AM, and a task as large as any that it has asked for.
+std::array<Resources, 2> NeedOfChild(const scheduler::App& child);
+
 // Works out, from who holds and who waits, who could never go on even if all others ended.
 //
 // An application can only wait if it asks for tasks and has none, if its declared gang is

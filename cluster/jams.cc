@@ -24,11 +24,11 @@ bool MayRunAgain(const Application& application) {
   return !submission.unmanaged && (submission.max_attempts > 1 || !application.has_done_work);
 }
 
-// Whether all that it and its children have held is their AMs, or the start of a gang.
-bool HasOnlyWaited(const scheduler::App& app, bool may_be_working) {
-  return !may_be_working && std::ranges::none_of(app.children, [](const scheduler::App* child) {
-    return OwnerOf(*child).has_done_work;
-  });
+// A launcher's next attempt submits its children again.
+bool MayFamilyRunAgain(const scheduler::App& app) {
+  return MayRunAgain(OwnerOf(app)) &&
+         std::ranges::all_of(app.children,
+                             [](const scheduler::App* child) { return MayFamilyRunAgain(*child); });
 }
 
 }  // namespace
@@ -122,18 +122,21 @@ Application* Jams::ChooseToRequeue(const admission::Standstill& standstill) cons
   Application* least = nullptr;
   for (const auto& [app, may_be_working, requeue_helps] : standstill.members) {
     Application& application = OwnerOf(*app);
-    if (!requeue_helps || !MayRunAgain(application) || application.requeues >= kMaxRequeues ||
-        !(settings.requeue_working || HasOnlyWaited(*app, may_be_working))) {
+    if (!requeue_helps || !MayFamilyRunAgain(*app) || application.requeues >= kMaxRequeues)
       continue;
-    }
     if (least == nullptr || loss(application) < loss(*least)) least = &application;
   }
   return least;
 }
 
 void Jams::Requeue(Application& application, const std::string& why, Duration delay) {
-  // Its next attempt will submit them again.
-  for (const scheduler::App* child : std::vector(application.claim->children)) {
+  scheduler::App& claim = *application.claim;
+  // Its next attempt will submit them again, and admission now knows what they need.
+  for (const scheduler::App* child : std::vector(claim.children)) {
+    const std::array<Resources, 2> need = admission::NeedOfChild(*child);
+    std::array<Resources, 2>& known = *claim.profile.child;
+    std::ranges::transform(known, need, known.begin(),
+                           [](const Resources& a, const Resources& b) { return Max(a, b); });
     life_cycle_.Kill(OwnerOf(*child),
                      fmt::format("Its launcher {} was requeued. {}", application.id(), why));
   }

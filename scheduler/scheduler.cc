@@ -362,16 +362,16 @@ void Scheduler::Review() {
     lines_.Restart(Until::kLimitEases);
     ranking_.ReopenAll();
   }
+  if (masters_changed_ && !holds_.for_masters().empty()) {
+    holds_.DropIf(holds_.for_masters(),
+                  [this](const Hold& hold) { return !placer_.IsWanted(hold); });
+  }
   const auto has_opened = [this](const Pool& pool) {
     return pool.offered != Resources() && pool.all.size > 0 &&
            (!pool.fresh.empty() || pool.all_fresh || ranking_.scope(pool) != nullptr);
   };
   if (lines_.any_stopped(Until::kRoomIsFree) && std::ranges::any_of(nodes_.pools(), has_opened)) {
     lines_.Restart(Until::kRoomIsFree);
-  }
-  if (masters_changed_ && !holds_.for_masters().empty()) {
-    holds_.DropIf(holds_.for_masters(),
-                  [this](const Hold& hold) { return !placer_.IsWanted(hold); });
   }
   masters_relaxed_ = masters_changed_ = false;
 }

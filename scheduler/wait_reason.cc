@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "common/plural.h"
 #include "common/text.h"
 #include "scheduler/queues/queue.h"
 
@@ -9,10 +10,6 @@ namespace heddle::scheduler {
 namespace {
 
 using Kind = WaitReason::Kind;
-
-std::string Count(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 // `amounts`, in just the types that `limit` bounds.
 Resources Bounded(Resources amounts, const Resources& limit) {
@@ -29,7 +26,7 @@ std::string Scope(const WaitReason& reason) {
 // A limit that is not reached holds back only launchers.
 std::string Running(const WaitReason& reason) {
   return fmt::format(
-      "may run {}, and runs {}{}", Count(reason.count_limit, "application"), reason.count,
+      "may run {}, and runs {}{}", Plural(reason.count_limit, "application"), reason.count,
       reason.count < reason.count_limit ? "; launchers leave a place for a child" : "");
 }
 
@@ -57,7 +54,7 @@ std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
                          reason.queue, in_use);
     case Kind::kUserShare:
       return fmt::format("with {} in queue {}, the share of user {} is {}, and the user has {}",
-                         Count(reason.count, "active user"), reason.queue, reason.user, limit,
+                         Plural(reason.count, "active user"), reason.queue, reason.user, limit,
                          in_use);
     case Kind::kMasterShare:
       return fmt::format("ApplicationMasters in queue {} may have {}, and have {}", reason.queue,
@@ -72,7 +69,7 @@ std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
     case Kind::kNoRoomForTasks:
     case Kind::kNoRoomForChild:
       return fmt::format("with {} running in {}, one more would leave no room for {} of {}",
-                         Count(reason.count, "ApplicationMaster"), Scope(reason),
+                         Plural(reason.count, "ApplicationMaster"), Scope(reason),
                          reason.kind == Kind::kNoRoomForTasks ? "a task" : "a launcher's child",
                          task);
     case Kind::kReserve:
@@ -83,10 +80,10 @@ std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
       return fmt::format(
           "the tasks of {} in {} are expected to fill the room, so another "
           "ApplicationMaster would only slow them",
-          Count(reason.count, "application"), Scope(reason));
+          Plural(reason.count, "application"), Scope(reason));
     case Kind::kGang:
       return fmt::format(
-          "its gang is {} of {}, and {} room for {}", Count(reason.count_limit, "task"), task,
+          "its gang is {} of {}, and {} room for {}", Plural(reason.count_limit, "task"), task,
           reason.queue.empty() ? "the nodes have" : Scope(reason) + " has", reason.count);
     case Kind::kTurn:
       return fmt::format("{} has waited long for room in {}, and goes first", reason.ahead,
@@ -98,7 +95,7 @@ std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
     case Kind::kLocalityWait:
       return "it waits briefly for room on a host or rack that it prefers";
     case Kind::kPreemption:
-      return fmt::format("{} will be preempted for it", Count(reason.count, "container"));
+      return fmt::format("{} will be preempted for it", Plural(reason.count, "container"));
   }
   return "";
 }

@@ -18,6 +18,9 @@ heddle_test(scheduler scheduler/ranked_set_test.cc scheduler/shares_test.cc USES
 heddle_test(
   cluster
   admission/deadlock_search_test.cc
+  admission/jams_test.cc
+  admission/jobs.cc
+  admission/policies_test.cc
   admission/task_room_test.cc
   cluster/access_test.cc
   cluster/allocate_test.cc
@@ -36,6 +39,7 @@ heddle_test(
   scheduler/fair_test.cc
   scheduler/placement_test.cc
   scheduler/preemption_test.cc
+  simulator/simulation_test.cc
   USES cluster simulator)
 heddle_test(input simulator/input_trace_test.cc simulator/input_workload_test.cc
             USES simulator_input ZLIB::ZLIB)

@@ -10,6 +10,7 @@ namespace {
 using scheduler::App;
 
 constexpr double kWeightOfLatest = 0.25;
+constexpr double kRampUpGrowth = 1.5;
 
 void Blend(std::optional<double>& average, double latest) {
   average = average.value_or(latest) * (1 - kWeightOfLatest) + latest * kWeightOfLatest;
@@ -89,6 +90,7 @@ Expectation Habits::Of(const App& app) const {
   const auto take = [&expected](const Habit& habit) {
     if (habit.startup_seconds) expected.startup_seconds = habit.startup_seconds;
     if (habit.task_seconds) expected.task_seconds = habit.task_seconds;
+    if (habit.growth) expected.may_ramp_up = *habit.growth > kRampUpGrowth;
     if (!habit.first_mb) return;
     expected.demand_mb = *habit.first_mb * habit.growth.value_or(1);
     expected.task = habit.task;

@@ -18,6 +18,7 @@ struct Expectation {
   std::optional<double> demand_mb;        // The most that its tasks will want at once.
   std::optional<double> task_seconds;
   std::optional<Resources> task;  // The size of the last run's largest.
+  bool may_ramp_up = true;        // It may soon want much more than it first asks for.
   bool is_own = false;            // `task` comes from runs of this very job.
 };
 

@@ -36,6 +36,9 @@ const double kEnough = Knob("ENOUGH", 0.01);
 // If no task has started or ended for this long, what was learned of a newcomer is not trusted.
 constexpr std::chrono::seconds kStall{60};
 
+// Dynamic allocation starts from one executor, and doubles that each second.
+constexpr std::chrono::seconds kRampUp{10};
+
 constexpr Duration kReviewInterval{100};
 // Looking at an application takes some 100 ns. Many are looked at less often, so that they take
 // about a hundredth of the time.
@@ -61,12 +64,15 @@ double PartAtOnce(std::optional<double> task_seconds, double horizon_seconds) {
   return std::min(1.0, task_seconds.value_or(horizon_seconds) / horizon_seconds);
 }
 
+bool HasExecutors(const App& app) {
+  return app.profile.type == "SPARK" || app.profile.type == "TEZ";
+}
+
 // Spark and Tez run many tasks in each container, and keep them all while the last tasks of a stage
 // run. So the fewer a job has, the less it wastes, until its AM outweighs that. The sum of the two
 // is least at a multiple of the geometric mean of the AM's size and a container's.
 double UsefulMb(const AppSeat& seat, const Resources& task) {
-  const std::string& type = seat.app->profile.type;
-  if ((type != "SPARK" && type != "TEZ") || seat.master_count == 0) return Resources::kUnlimited;
+  if (!HasExecutors(*seat.app) || seat.master_count == 0) return Resources::kUnlimited;
   return kUsefulExecutors * std::sqrt(static_cast<double>(seat.masters.memory_mb()) *
                                       static_cast<double>(task.memory_mb()));
 }
@@ -127,6 +133,12 @@ const Pacer::Outlook& Pacer::OutlookOf(const Scope& scope, const AppSeat& newcom
 
     const Time since = std::min(app.record.launched_at, app.record.asked_at);
     if (app.priority < priority || (shares && Seconds(view_.now - since) > old_seconds)) continue;
+    if (view_.now < app.record.asked_at + kRampUp && HasExecutors(app) &&
+        !app.record.sizes.empty() && habits_.Of(app).may_ramp_up) {
+      const Resources& task = app.record.sizes[0].second;
+      const double more_mb = std::min(UsefulMb(*seat, task), 1e9) - app.record.peak_mb;
+      if (more_mb > 0) outlook.backlogs.push_back(Load().Add(Weigh(task), CountIn(more_mb, task)));
+    }
     for (const auto& [key, group] : app.asks.wanted()) {
       if (group.pool != seat->pool->index || !seat->pool->AnyNodeHolds(group.size)) continue;
       const double useful =

@@ -44,7 +44,11 @@ class SafeGate : public AdmissionGate {
     if (reason.kind == WaitReason::Kind::kPace) pacer_.Hold(seat, reason);
   }
 
-  Wakeups TakeWakeups() override { return {std::exchange(eased_, false), pacer_.TakeReleased()}; }
+  Wakeups TakeWakeups() override {
+    Wakeups wakeups{std::exchange(eased_, false), pacer_.TakeReleased()};
+    if (std::exchange(turns_changed_, false)) turns_.AddHolders(wakeups.heads);
+    return wakeups;
+  }
 
   void OnNodeChanged(const Node& node) override { Ease(room_.Update(node)); }
   void OnNodeRemoved(const Node& node) override {
@@ -185,6 +189,7 @@ class SafeGate : public AdmissionGate {
       if (lack) claims.push_back({admitted.app, lack->seat});
     }
     Ease(turns_.Review(claims, view_.now));
+    turns_changed_ = true;
   }
 
   const View view_;
@@ -196,6 +201,7 @@ class SafeGate : public AdmissionGate {
   std::set<std::pair<Time, int64_t>> starting_;
   Time review_turns_at_;
   bool eased_ = false;
+  bool turns_changed_ = false;
 };
 
 }  // namespace

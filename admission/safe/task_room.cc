@@ -21,14 +21,6 @@ Sizes With(Sizes sizes, const Resources& more) {
   return sizes;
 }
 
-// Whether they could run beneath `seat` if nothing else did. If not, no waiting would help.
-bool IsPossible(const Sizes& sizes, const AppSeat& seat) {
-  for (const Seat* level = seat.parent; level != nullptr; level = level->parent) {
-    if (!Sum(sizes).FitsIn(level->maximum)) return false;
-  }
-  return PacksWhenEmpty(sizes, *seat.pool);
-}
-
 }  // namespace
 
 WaitReason TaskRoom::Lack::Reason() const {
@@ -37,6 +29,7 @@ WaitReason TaskRoom::Lack::Reason() const {
                     .count = seat->master_count,
                     .task = Sum(sizes)};
   reason.NameMaximum(*seat);
+  if (seat->parent == nullptr) reason.setting.clear();  // It is the nodes that are short.
   return reason;
 }
 
@@ -66,7 +59,9 @@ bool TaskRoom::Fits(const Sizes& sizes, const Pool& pool, const Node* host,
 
 bool TaskRoom::WaitingHelps(const Seat& level, const App& app) const {
   const auto found = levels_.find(&level);
-  const bool waits_for_launchers = app.is_launcher() && !app.is_child();
+  // A guess must not keep out what may be a launcher's child.
+  const bool waits_for_launchers =
+      (app.is_launcher() && !app.is_child()) || !app.record.sizes.empty();
   return level.master_count >
          (found == levels_.end() || waits_for_launchers ? 0 : found->second.launchers);
 }

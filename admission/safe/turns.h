@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 
@@ -32,6 +33,9 @@ class Turns {
 
   std::optional<scheduler::WaitReason> Refusal(const scheduler::AppSeat& seat) const;
   bool IsTurnOf(const scheduler::App& app) const;
+  void AddHolders(std::vector<const scheduler::App*>& apps) const {
+    for (const auto& [seat, turn] : turns_) apps.push_back(turn.app);
+  }
   bool HasLapsed(const scheduler::App& app) const { return lapses_.contains(&app); }
 
   // Returns whether it had a turn.

@@ -4,6 +4,7 @@
 #include "cli/config/commands.h"
 #include "cli/config/site.h"
 #include "cli/output.h"
+#include "common/plural.h"
 
 namespace heddle::cli {
 namespace {
@@ -51,10 +52,6 @@ void PrintOutline(const resourcemanager::Outline& outline) {
   PrintParagraph("note", outline.notes);
 }
 
-std::string Count(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace
 
 Result<int> CheckConfig(const ConfigOptions& options) {
@@ -66,7 +63,8 @@ Result<int> CheckConfig(const ConfigOptions& options) {
     PrintParagraph("warning", site.warnings);
     if (site.outline) PrintOutline(*site.outline);
     Print(fmt::format("{}: {}, {}\n", site.errors.empty() ? "Valid" : "Not valid",
-                      Count(site.errors.size(), "error"), Count(site.warnings.size(), "warning")));
+                      Plural(site.errors.size(), "error"),
+                      Plural(site.warnings.size(), "warning")));
   }
   return site.errors.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -204,6 +204,7 @@ bool Holds::Expire() {
     if (!hold.preempts) {
       ++app.lapsed_reservations;
       app.may_reserve_at = now_ + kPause;
+      lapsed_at_ = now_;
     }
     Drop(hold);
     dropped = true;

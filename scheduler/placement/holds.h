@@ -57,6 +57,9 @@ class Holds {
   // The applications that have had a container doomed since the last call.
   std::vector<ApplicationId> TakeWarned() { return std::exchange(warned_, {}); }
 
+  // What a lapse has freed goes to those who can use it now, and not to the next who would wait.
+  bool has_just_lapsed() const { return lapsed_at_ == now_; }
+
   int ReservationsIn(const Pool& pool) const {
     return pool.index < std::ssize(pools_) ? pools_[pool.index].reservations : 0;
   }
@@ -83,6 +86,7 @@ class Holds {
   std::vector<Hold*> for_masters_;
   std::vector<ApplicationId> warned_;
   int64_t made_ = 0;
+  Time lapsed_at_ = kNever;
 };
 
 }  // namespace heddle::scheduler

@@ -209,7 +209,7 @@ void Placer::CancelAlarm(App& app) {
 // If `winner` overtakes a larger container, that one gets the node instead, to wait on.
 bool Placer::ReserveAhead(const Choice& winner) {
   const Pool& pool = *winner.seat->pool;
-  if (pool.index == Pool::kBorrowed || !winner.node->holds.empty() ||
+  if (pool.index == Pool::kBorrowed || !winner.node->holds.empty() || holds_.has_just_lapsed() ||
       IsFirstInLine(*winner.seat, winner.key))
     return false;
   const double nodes = pool.all.size;

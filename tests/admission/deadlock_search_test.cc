@@ -5,7 +5,9 @@
 #include <cmath>
 #include <iostream>
 #include <numeric>
+#include <ranges>
 
+#include "admission/jobs.h"
 #include "cluster/invariants.h"
 #include "cluster/random_site.h"
 #include "common/text.h"
@@ -21,22 +23,6 @@ using Model = Job::Model;
 constexpr int kAllSeeds = 100'000;
 
 Resources Gb(int64_t gigabytes, int64_t vcores = 1) { return {gigabytes * 1024, vcores}; }
-
-Job MapReduce(const Resources& master, std::vector<Stage> stages) {
-  return {.master = master, .startup = seconds(1), .stages = std::move(stages)};
-}
-
-Job As(Model model, Job job) {
-  job.model = model;
-  return job;
-}
-
-Job Launcher(const Resources& master, std::vector<Job> children, bool declared) {
-  Job job = As(Model::kLauncher, MapReduce(master, {}));
-  job.children = std::move(children);
-  job.declared = declared;
-  return job;
-}
 
 // Whether `job` could finish in `rooms` and within `limit`, by trying every place for its AM.
 bool IsFeasible(const Job& job, std::vector<Resources> rooms, const Resources& limit) {
@@ -82,10 +68,17 @@ struct Tally {
     ASSERT_OK(outcome);
     EXPECT_THAT(broken, testing::IsEmpty()) << name;
     requeued += std::ranges::any_of(outcome->jams, &Jam::broken) ? 1 : 0;
-    const auto left = std::ranges::find_if(
-        outcome->jobs, [](const JobResult& job) { return job.end != JobResult::End::kFinished; });
-    if (left == outcome->jobs.end()) return;
-    const std::string what = fmt::format("{}: {}: {}", name, left->name, left->why);
+    const auto is_left = [](const JobResult& job) { return job.end != JobResult::End::kFinished; };
+    if (std::ranges::none_of(outcome->jobs, is_left)) return;
+    std::string what = name + " on";
+    for (const NodeGroup& nodes : workload.nodes) {
+      what += fmt::format(" {} x ({}) {}", nodes.count, settings.types.Describe(nodes.capacity),
+                          nodes.label);
+    }
+    for (const JobResult& job : outcome->jobs | std::views::filter(is_left)) {
+      what += fmt::format("\n  {} of {} in {}, attempt {}: {}", job.name, job.user, job.queue,
+                          job.attempts, job.why);
+    }
     unfinished.push_back(what);
     const auto is_named = [](const JobResult& job) {
       return ToLower(job.why).find("standstill of") != std::string::npos;
@@ -161,7 +154,8 @@ Tally SearchSmallCases(const std::string& policy, int64_t stride) {
 // A larger cluster with queues, limits, a label and outages.
 class RandomCase : private Dice {
  public:
-  // Beyond the assumptions, some gangs are not declared and some jobs allow one attempt.
+  // Beyond the assumptions, some gangs are undeclared or are children, and some jobs allow one
+  // attempt.
   RandomCase(int seed, bool within_assumptions) : Dice(seed), is_within_(within_assumptions) {
     for (int groups = 1 + Below(3); groups > 0; --groups) {
       workload_.nodes.push_back({1 + Below(3), Gb(4 + Below(9), 3 + Below(8))});
@@ -186,7 +180,7 @@ class RandomCase : private Dice {
  private:
   Resources Size(int most_gb) { return Gb(1 + Below(most_gb), OneIn(4) ? 2 : 1); }
 
-  Job MakeJob(bool is_launcher) {
+  Job MakeJob(bool is_launcher, bool is_child = false) {
     Job job = MapReduce(Size(3), {});
     job.name = Pick(std::array{"sort", "scan", "join", "train"});
     job.startup = Duration(100 + Below(5000));
@@ -195,10 +189,11 @@ class RandomCase : private Dice {
       job.model = Model::kLauncher;
       job.declared = OneIn(2);
       for (int children = 1 + Below(2); children > 0; --children)
-        job.children.push_back(MakeJob(false));
+        job.children.push_back(MakeJob(false, true));
       return job;
     }
     job.model = Pick(std::array{Model::kMapReduce, Model::kMapReduce, Model::kSpark, Model::kGang});
+    if (is_child && is_within_ && job.model == Model::kGang) job.model = Model::kSpark;
     job.declared = is_within_ || OneIn(2);
     job.executors = 1 + Below(6);
     job.dynamic = OneIn(2);

@@ -6,10 +6,15 @@ namespace {
 using testing::HasSubstr;
 using testing::SizeIs;
 
-// Submits AMs until one has to wait, and returns them all.
-std::vector<ApplicationId> Fill(TestCluster& cluster, const Submission& submission) {
-  std::vector apps = {cluster.Submit(submission)};
-  while (cluster.IsLaunched(apps.back())) apps.push_back(cluster.Submit(submission));
+// Submits AMs until one has to wait, and returns them all. By default each gets long enough to show
+// that it wants no task, so that only safety holds the next back.
+std::vector<ApplicationId> Fill(TestCluster& cluster, const Submission& submission,
+                                Duration wait = std::chrono::seconds(31)) {
+  std::vector<ApplicationId> apps;
+  do {
+    apps.push_back(cluster.Submit(submission));
+    cluster.Pass(wait);
+  } while (cluster.IsLaunched(apps.back()));
   return apps;
 }
 
@@ -49,7 +54,7 @@ TEST(TaskRoomTest, RoomMustBeOnOneNode) {
 TEST(TaskRoomTest, GuessesThatTasksAreAsLargeAsTheirMasterForAWhile) {
   TestCluster cluster;
   cluster.AddNode("a", 5);
-  const std::vector<ApplicationId> apps = Fill(cluster, TestCluster::Managed(2));
+  const std::vector<ApplicationId> apps = Fill(cluster, TestCluster::Managed(2), {});
   ASSERT_THAT(apps, SizeIs(2));
   cluster.Pass(std::chrono::seconds(30));
   EXPECT_TRUE(cluster.IsLaunched(apps[1]));

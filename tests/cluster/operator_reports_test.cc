@@ -123,7 +123,8 @@ TEST(OperatorReportsTest, HeadroomRespectsEveryLimit) {
 }
 
 TEST(OperatorReportsTest, AReservationGoesWithTheRightToUseIt) {
-  TestCluster cluster(Fair("<queue name='q'><maxAMShare>0.5</maxAMShare></queue>"));
+  TestCluster cluster(Fair("<queue name='q'><maxAMShare>0.5</maxAMShare></queue>",
+                           {{"heddle.admission.policy", "static"}}));
   cluster.AddNode("n", 8);
   const ApplicationId running = StartJob(cluster, Want(5), "q");
   const ApplicationId waiting = cluster.Submit(TestCluster::Managed(3, "q"));
