@@ -75,9 +75,9 @@ void Habits::LearnEnd(const App& app, Time now) {
   if (const std::optional<double> task_seconds = record.task_seconds();
       task_seconds && record.launched_at != kNever) {
     const double first_mb = NamesOf(app).first_mb;
-    Blend(log_lifetime_, std::log1p(Seconds(now - record.launched_at)));
     Update(app, now, [&](Habit& habit) {
       Blend(habit.task_seconds, *task_seconds);
+      Blend(habit.log_lifetime, std::log1p(Seconds(now - record.launched_at)));
       if (first_mb > 0) Blend(habit.growth, record.peak_mb / first_mb);
       habit.task = LargestTask(app);
     });
@@ -90,6 +90,7 @@ Expectation Habits::Of(const App& app) const {
   const auto take = [&expected](const Habit& habit) {
     if (habit.startup_seconds) expected.startup_seconds = habit.startup_seconds;
     if (habit.task_seconds) expected.task_seconds = habit.task_seconds;
+    if (habit.log_lifetime) expected.lifetime_seconds = std::expm1(*habit.log_lifetime);
     if (habit.growth) expected.may_ramp_up = *habit.growth > kRampUpGrowth;
     if (!habit.first_mb) return;
     expected.demand_mb = *habit.first_mb * habit.growth.value_or(1);
@@ -100,13 +101,11 @@ Expectation Habits::Of(const App& app) const {
   for (const size_t name : {names.family, names.job}) {
     const auto habit = habits_.find(name);
     expected.is_own = habit != habits_.end();
+    expected.has_finished = expected.is_own && habit->second.log_lifetime;
     if (expected.is_own) take(habit->second);
   }
+  expected.job = names.job;
   return expected;
-}
-
-std::optional<double> Habits::typical_lifetime_seconds() const {
-  return log_lifetime_ ? std::optional(std::expm1(*log_lifetime_)) : std::nullopt;
 }
 
 }  // namespace heddle::admission

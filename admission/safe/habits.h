@@ -17,9 +17,12 @@ struct Expectation {
   std::optional<double> startup_seconds;  // From its AM's launch to its first ask.
   std::optional<double> demand_mb;        // The most that its tasks will want at once.
   std::optional<double> task_seconds;
-  std::optional<Resources> task;  // The size of the last run's largest.
-  bool may_ramp_up = true;        // It may soon want much more than it first asks for.
-  bool is_own = false;            // `task` comes from runs of this very job.
+  std::optional<double> lifetime_seconds;  // A geometric mean, as a few runs take far longer.
+  size_t job = 0;                          // The same for all runs of one job.
+  bool has_finished = false;               // A run of this very job has.
+  std::optional<Resources> task;           // The size of the last run's largest.
+  bool may_ramp_up = true;                 // It may soon want much more than it first asks for.
+  bool is_own = false;                     // `task` comes from runs of this very job.
 };
 
 // Learns from earlier runs. An application takes after those of its user with its type and name,
@@ -35,10 +38,6 @@ class Habits {
 
   Expectation Of(const scheduler::App& app) const;
 
-  // These two are over all applications.
-  std::optional<double> startup_seconds() const { return all_.startup_seconds; }
-  std::optional<double> typical_lifetime_seconds() const;
-
  private:
   // Moving averages.
   struct Habit {
@@ -46,6 +45,7 @@ class Habits {
     std::optional<double> first_mb;
     std::optional<double> growth;  // The peak of demand, over the first ask.
     std::optional<double> task_seconds;
+    std::optional<double> log_lifetime;
     std::optional<Resources> task;
   };
 
@@ -62,7 +62,6 @@ class Habits {
   Habit all_;
   absl::flat_hash_map<size_t, Habit> habits_;  // By the hash of the names.
   ExpiryList<size_t> by_age_{Duration()};
-  std::optional<double> log_lifetime_;
   mutable absl::flat_hash_map<const scheduler::App*, Names> names_;
 };
 

@@ -15,30 +15,27 @@ using scheduler::WaitReason;
 
 namespace {
 
-double Knob(const char* name, double value) {
-  const char* text = getenv(name);
-  return text ? atof(text) : value;
-}
-
 // AMs that take no more than this part of a pool are not worth holding back.
-const double kCheap = Knob("CHEAP", 0.02);
-// With no run to go by, an AM's tasks are guessed to want this part of the room.
-const double kUnknownDemand = Knob("UNKNOWN", 0.25);
+constexpr double kCheap = 0.02;
+// With no run to go by: the part of the room that an AM's tasks will want, and two times.
+constexpr double kUnknownDemand = 0.25;
 constexpr double kUnknownStartupSeconds = 5;
-const double kUnknownLifetimeSeconds = Knob("LIFE", 15);
-// In a queue that shares fairly, an application this many times older than most get to be keeps
-// nobody out.
-const double kElephant = Knob("ELEPHANT", 4);
-const double kUsefulExecutors = Knob("EXEC", 6);
-const double kLead = Knob("LEAD", 1);
-const double kLeadAdd = Knob("LEADADD", 1);
-const double kEnough = Knob("ENOUGH", 0.01);
+constexpr double kUnknownLifetimeSeconds = 15;
+// From an AM's first ask until it hears of a grant.
+constexpr double kPollSeconds = 1;
+// Of a task: less room than this to spare is none.
+constexpr double kEnough = 0.01;
+constexpr double kElephant = 4;
+constexpr double kUsefulExecutors = 4;
 // If no task has started or ended for this long, what was learned of a newcomer is not trusted.
 constexpr std::chrono::seconds kStall{60};
 
 // Dynamic allocation starts from one executor, and doubles that each second.
 constexpr std::chrono::seconds kRampUp{10};
 
+constexpr std::chrono::minutes kLongFirstRun{10};
+
+constexpr int kOutlookLooks = 16;
 constexpr Duration kReviewInterval{100};
 // Looking at an application takes some 100 ns. Many are looked at less often, so that they take
 // about a hundredth of the time.
@@ -72,7 +69,8 @@ bool HasExecutors(const App& app) {
 // run. So the fewer a job has, the less it wastes, until its AM outweighs that. The sum of the two
 // is least at a multiple of the geometric mean of the AM's size and a container's.
 double UsefulMb(const AppSeat& seat, const Resources& task) {
-  if (!HasExecutors(*seat.app) || seat.master_count == 0) return Resources::kUnlimited;
+  if (!HasExecutors(*seat.app) || seat.master_count == 0)
+    return static_cast<double>(ResourceTypes::kMaxAmount);
   return kUsefulExecutors * std::sqrt(static_cast<double>(seat.masters.memory_mb()) *
                                       static_cast<double>(task.memory_mb()));
 }
@@ -81,8 +79,14 @@ double CountIn(double memory_mb, const Resources& task) {
   return memory_mb / static_cast<double>(std::max<int64_t>(task.memory_mb(), 1));
 }
 
+// In a queue that shares fairly, a job does not wait for one that is much longer than itself.
+bool IsElephant(Duration age, const Expectation& of_running, const Expectation& of_newcomer) {
+  if (of_running.job == of_newcomer.job && !of_newcomer.has_finished) return age > kLongFirstRun;
+  return Seconds(age) > kElephant * of_newcomer.lifetime_seconds.value_or(kUnknownLifetimeSeconds);
+}
+
 double HorizonOf(const Expectation& expected) {
-  return kLead * expected.startup_seconds.value_or(kUnknownStartupSeconds) + kLeadAdd;
+  return expected.startup_seconds.value_or(kUnknownStartupSeconds) + kPollSeconds;
 }
 
 }  // namespace
@@ -99,55 +103,61 @@ Load Pacer::DemandOf(const AppSeat& seat) const {
   const Resources task = expected.task.value_or(seat.masters);
   const auto room_mb =
       static_cast<double>(Min(seat.leaf().ceiling, seat.user().maximum).memory_mb());
-  const double demand_mb = app.is_launcher()
-                               ? kUnknownDemand * room_mb
-                               : expected.demand_mb.value_or(kUnknownDemand * room_mb);
+  double demand_mb = kUnknownDemand * room_mb;
+  if (expected.demand_mb && !app.is_launcher()) {
+    const bool may_grow = HasExecutors(app) && expected.may_ramp_up;
+    demand_mb = std::max(*expected.demand_mb, may_grow ? demand_mb : 0);
+  }
   const double tasks = CountIn(std::min(demand_mb, UsefulMb(seat, task)), task);
   return Load().Add(Weigh(task), tasks * PartAtOnce(expected.task_seconds, HorizonOf(expected)));
 }
 
+void Pacer::AddBacklogs(const AppSeat& seat, const Expectation& expected, double part_at_once,
+                        Outlook& outlook) const {
+  const App& app = *seat.app;
+  const auto add = [&](const Resources& size, double count) {
+    if (count > 0) outlook.backlogs.push_back(Load().Add(Weigh(size), count * part_at_once));
+  };
+  if (view_.now < app.record.asked_at + kRampUp && HasExecutors(app) && seat.master_count > 0 &&
+      expected.may_ramp_up && expected.task) {
+    add(*expected.task,
+        CountIn(UsefulMb(seat, *expected.task) - app.record.peak_mb, *expected.task));
+  }
+  const auto held_mb = static_cast<double>(seat.used().memory_mb() - seat.masters.memory_mb());
+  for (const auto& [key, group] : app.asks.wanted()) {
+    if (group.pool != seat.pool->index || !seat.pool->AnyNodeHolds(group.size)) continue;
+    add(group.size, std::min<double>(group.total.count,
+                                     CountIn(UsefulMb(seat, group.size) - held_mb, group.size)));
+  }
+}
+
 const Pacer::Outlook& Pacer::OutlookOf(const Scope& scope, const AppSeat& newcomer,
-                                       double horizon_seconds) const {
+                                       const Expectation& of_newcomer) const {
   Outlook& outlook = scope.outlook;
   const int priority = newcomer.app->priority;
-  const Duration lifespan = 16 * TimeToLook(scope.members.size());
+  const Duration lifespan = kOutlookLooks * TimeToLook(scope.members.size());
   if (outlook.made_at != kNever && view_.now < outlook.made_at + lifespan &&
       outlook.priority == priority) {
     return outlook;
   }
   outlook = {view_.now, priority};
   const bool shares = newcomer.leaf().queue->spec->ordering != scheduler::Ordering::kFifo;
-  const double old_seconds =
-      kElephant * habits_.typical_lifetime_seconds().value_or(kUnknownLifetimeSeconds);
+  const double horizon_seconds = HorizonOf(of_newcomer);
   for (const auto& [sequence, seat] : scope.members) {
     const App& app = *seat->app;
     if (app.record.asked_at == kNever) continue;
-    std::optional<double> task_seconds = app.record.task_seconds();
-    if (!task_seconds) task_seconds = habits_.Of(app).task_seconds;
-    const Resources tasks = seat->used() - seat->masters;
-    if (task_seconds) {
-      outlook.returned.Add(Weigh(tasks), std::min(1.0, horizon_seconds / *task_seconds));
+    Expectation expected = habits_.Of(app);
+    if (const auto own = app.record.task_seconds()) expected.task_seconds = own;
+    if (expected.task_seconds) {
+      outlook.returned.Add(Weigh(seat->used() - seat->masters),
+                           std::min(1.0, horizon_seconds / *expected.task_seconds));
     }
     outlook.busy += seat->containers > seat->master_count ? 1 : 0;
     outlook.last_active = std::max(outlook.last_active, app.record.last_active);
 
-    const Time since = std::min(app.record.launched_at, app.record.asked_at);
-    if (app.priority < priority || (shares && Seconds(view_.now - since) > old_seconds)) continue;
-    if (view_.now < app.record.asked_at + kRampUp && HasExecutors(app) &&
-        !app.record.sizes.empty() && habits_.Of(app).may_ramp_up) {
-      const Resources& task = app.record.sizes[0].second;
-      const double more_mb = std::min(UsefulMb(*seat, task), 1e9) - app.record.peak_mb;
-      if (more_mb > 0) outlook.backlogs.push_back(Load().Add(Weigh(task), CountIn(more_mb, task)));
-    }
-    for (const auto& [key, group] : app.asks.wanted()) {
-      if (group.pool != seat->pool->index || !seat->pool->AnyNodeHolds(group.size)) continue;
-      const double useful =
-          CountIn(UsefulMb(*seat, group.size) - static_cast<double>(tasks.memory_mb()), group.size);
-      if (useful <= 0) continue;
-      const double count = std::min<double>(group.total.count, useful);
-      outlook.backlogs.push_back(
-          Load().Add(Weigh(group.size), count * PartAtOnce(task_seconds, horizon_seconds)));
-    }
+    const Duration age = view_.now - std::min(app.record.launched_at, app.record.asked_at);
+    if (app.priority < priority || (shares && IsElephant(age, expected, of_newcomer))) continue;
+    AddBacklogs(*seat, expected, PartAtOnce(expected.task_seconds, horizon_seconds), outlook);
   }
   return outlook;
 }
@@ -179,7 +189,7 @@ std::optional<WaitReason> Pacer::Judge(const AppSeat& seat, const Resources& siz
   }
   const Scope& scope = found->second;
   const Expectation expected = habits_.Of(app);
-  const Outlook& outlook = OutlookOf(scope, seat, HorizonOf(expected));
+  const Outlook& outlook = OutlookOf(scope, seat, expected);
   if (scope.starting == 0 && (outlook.backlogs.empty() || outlook.busy == 0)) return std::nullopt;
 
   const Resources& minimum = view_.queues.policy().rules().sizing.minimum;

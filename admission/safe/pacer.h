@@ -75,7 +75,9 @@ class Pacer {
                                              bool is_settled) const;
   Load FreeRoom(const scheduler::AppSeat& seat, const Scope& scope, bool with_dues) const;
   const Outlook& OutlookOf(const Scope& scope, const scheduler::AppSeat& newcomer,
-                           double horizon_seconds) const;
+                           const Expectation& of_newcomer) const;
+  void AddBacklogs(const scheduler::AppSeat& seat, const Expectation& expected, double part_at_once,
+                   Outlook& outlook) const;
   Load DemandOf(const scheduler::AppSeat& seat) const;
   Load Weigh(Resources amounts) const;
   void Count(const Member& member, int change);

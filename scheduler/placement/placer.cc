@@ -22,6 +22,18 @@ bool InOrder(Seat& seat, const Visit& visit) {
   return seat.members.Find(Resources::Unlimited(), descend) != nullptr;
 }
 
+// Tasks end by themselves, but AMs and incomplete gangs may be waiting for the very room that is
+// held.
+Resources WaitingRoomOn(const Node& node) {
+  Resources waiting = node.masters;
+  for (const Grant* grant : node.grants) {
+    const App& app = *grant->seat->app;
+    if (!grant->is_master && app.profile.gang && !app.asks.wanted().empty())
+      waiting += grant->size();
+  }
+  return waiting;
+}
+
 bool IsFirstInLine(const AppSeat& app, const AskKey& key) {
   for (const Seat* seat = &app; seat->parent != nullptr; seat = seat->parent) {
     if (seat->parent->members.best_rank() < seat->rank) return false;
@@ -243,7 +255,6 @@ bool Placer::DeservesReservation(const AppSeat& seat, const AskTable::Group& gro
   const Resources& size = group.size;
   // A gang keeps no room until it can have all.
   if (seat.app->wants_master && seat.app->profile.gang) return false;
-  // Tasks end by themselves, but AMs may be waiting for this very container.
   if (!group.is_open() || group.pool != seat.pool->index || seat.app->locality_alarm != kNever ||
       !size.FitsIn(node.limit - node.masters)) {
     return false;
@@ -257,7 +268,8 @@ bool Placer::DeservesReservation(const AppSeat& seat, const AskTable::Group& gro
       return false;
     }
   }
-  return contested && IsWithinShare(seat.user(), queues_.policy().rules().sizing) &&
+  return contested && size.FitsIn(node.limit - WaitingRoomOn(node)) &&
+         IsWithinShare(seat.user(), queues_.policy().rules().sizing) &&
          !(seat.app->wants_master && MasterRefusal(seat, size)) && MayGo(seat, group, node);
 }
 
