@@ -63,8 +63,8 @@ Result<int> CheckConfig(const ConfigOptions& options) {
     PrintParagraph("warning", site.warnings);
     if (site.outline) PrintOutline(*site.outline);
     Print(fmt::format("{}: {}, {}\n", site.errors.empty() ? "Valid" : "Not valid",
-                      Plural(site.errors.size(), "error"),
-                      Plural(site.warnings.size(), "warning")));
+                      Plural(std::ssize(site.errors), "error"),
+                      Plural(std::ssize(site.warnings), "warning")));
   }
   return site.errors.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

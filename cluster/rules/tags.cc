@@ -35,7 +35,8 @@ class TagReader {
       // Hadoop's client puts tags in lower case.
       const std::string lower = ToLower(Trim(tag));
       if (!lower.starts_with(kPrefix)) continue;
-      const auto [name, value] = SplitAt(std::string_view(lower).substr(kPrefix.size()), '=');
+      const std::string rest = lower.substr(kPrefix.size());
+      const auto [name, value] = SplitAt(rest, '=');
       const Status status = seen.emplace(name).second ? ReadTag(name, value)
                                                       : Status(Code::kInvalid, "it is given twice");
       if (!status.ok()) return Error(Code::kInvalid, "The tag '{}': {}", tag, status.message());

@@ -140,7 +140,6 @@ Tally SearchSmallCases(const std::string& policy, int64_t stride) {
       if (number++ % stride != 0) continue;
       workload.jobs.clear();
       for (size_t rest = code / sites.size(); workload.jobs.size() < kJobs; rest /= kinds.size()) {
-        // With one name, what is learned of each job misleads about the next.
         workload.jobs.push_back(kinds[rest % kinds.size()]);
         workload.jobs.back().name = fmt::format("job{}", rest % kinds.size());
       }
