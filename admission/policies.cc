@@ -15,13 +15,18 @@ namespace {
 
 using scheduler::AdmissionGate;
 
-std::unique_ptr<AdmissionGate> MakeOpenGate(const AdmissionGate::View& /*view*/) {
-  return std::make_unique<AdmissionGate>();
+struct OpenGate : AdmissionGate {
+  explicit OpenGate(const View& /*view*/) {}
+};
+
+template <typename Gate>
+std::unique_ptr<AdmissionGate> Make(const AdmissionGate::View& view) {
+  return std::make_unique<Gate>(view);
 }
 
 constexpr auto kPolicies = std::to_array<Policy>({
-    {"none", MakeOpenGate},
-    {"static", MakeOpenGate},  // Each scheduler applies the share, in its own way.
+    {"none", Make<OpenGate>},
+    {"static", Make<OpenGate>},  // Each scheduler applies the share, in its own way.
     {"reserve", MakeReserveGate},
     {"safe", MakeSafeGate, true},
 });

@@ -1,6 +1,7 @@
 #include "admission/standstill.h"
 
 #include <algorithm>
+#include <limits>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
@@ -72,9 +73,7 @@ class Reduction {
     if (CountTasks(app) == 0) return Waits::kForTask;
     if (app.record.last_active > now_ - quiet_) return Waits::kNot;
     // One that wants more than it could ever have at once is no gang, but just slow.
-    return Reduction(scheduler_, now_, quiet_).CouldGoOnAlone(app, Waits::kPerhaps)
-               ? Waits::kPerhaps
-               : Waits::kNot;
+    return Reduction(scheduler_, now_, quiet_).CouldHaveAll(app) ? Waits::kPerhaps : Waits::kNot;
   }
 
   void Pin(const App& app, int change) {
@@ -93,9 +92,25 @@ class Reduction {
     change > 0 ? void(pinned_.insert(&app)) : void(pinned_.erase(&app));
   }
 
-  bool CouldGoOnAlone(const App& app, Waits waits) {
+  // With nobody else there, and with its AM wherever that takes the fewest tasks' room.
+  bool CouldHaveAll(const App& app) {
     Pin(app, 1);
-    return CanGoOn(app, waits);
+    if (CanGoOn(app, Waits::kPerhaps)) return true;
+    on_nodes_.clear();
+    const AppSeat* seat = app.MasterSeat();
+    if (seat == nullptr || !CanGoOn(app, Waits::kPerhaps)) return false;
+    const AskTable::Group& group = app.asks.wanted().begin()->second;
+    int64_t places = 0;
+    int64_t lost = std::numeric_limits<int>::max();
+    for (const auto& [sequence, node] : scheduler_.nodes().all()) {
+      if (node->pool->index != group.pool) continue;
+      const int64_t fitting = scheduler::CountFitting(group.size, node->limit);
+      places += fitting;
+      if (!seat->masters.FitsIn(node->limit)) continue;
+      lost = std::min(lost,
+                      fitting - scheduler::CountFitting(group.size, node->limit - seat->masters));
+    }
+    return places - lost >= CountTasks(app) + group.total.count;
   }
 
   bool CanGoOn(const App& app) { return CanGoOn(app, WaitOf(app)); }
@@ -215,7 +230,7 @@ class Reduction {
              fits_with({group.size});
     };
     const auto child_fits = [&](const App* child) {
-      const std::array<Resources, 2> need = NeedOfChild(*child);
+      const scheduler::ChildNeed need = NeedOfChild(*child);
       return child->running && !child->profile.gang && fits_with({need[0], need[1]});
     };
     return std::ranges::any_of(app.asks.wanted(), task_fits) ||
@@ -297,9 +312,9 @@ std::string DescribeLack(const WaitReason& lack, const ResourceTypes& types) {
 
 }  // namespace
 
-std::array<Resources, 2> NeedOfChild(const App& child) {
+scheduler::ChildNeed NeedOfChild(const App& child) {
   const AppSeat* seat = child.MasterSeat();
-  std::array<Resources, 2> need = {seat != nullptr ? seat->masters : Resources()};
+  scheduler::ChildNeed need = {seat != nullptr ? seat->masters : Resources()};
   if (child.wants_master) need[0] = child.master_ask().size;
   for (const auto& [pool, size] : child.record.sizes) need[1] = Max(need[1], size);
   return need;

@@ -29,7 +29,7 @@ struct Standstill {
 };
 
 // Its AM, and a task as large as any that it has asked for.
-std::array<Resources, 2> NeedOfChild(const scheduler::App& child);
+scheduler::ChildNeed NeedOfChild(const scheduler::App& child);
 
 // Works out, from who holds and who waits, who could never go on even if all others ended.
 //

@@ -1,6 +1,6 @@
 // Times the core alone, on a virtual clock, and prints one JSON object.
 //
-// usage: core_bench SCHEDULER LOAD NODES LEAVES APPLICATIONS SECONDS
+// usage: core_bench SCHEDULER LOAD NODES LEAVES APPLICATIONS SECONDS WAITING
 //
 // AMs call in turn, to collect grants and to ask again. The time for a grant covers the whole life
 // of a container. LOAD is one of:
@@ -9,6 +9,10 @@
 //             and asks for as much again.
 //   backlog   The cluster is full, and everyone wants more. Nodes report containers' ends one at a
 //             time, and the room goes to whoever is next.
+//
+// WAITING more applications are submitted, whose AMs admission holds back. If there are any, a
+// second cluster with none and with no admission takes turns with the first, to compare their
+// costs.
 
 #include <unistd.h>
 
@@ -29,7 +33,8 @@ constexpr int kNodeMb = 32768;
 constexpr double kMeanMb = (1024 + 2048 + 4096) / 3.0;
 constexpr int kUsers = 200;
 constexpr int kEndsPerCall = 4;
-constexpr int kBacklog = 20;  // What an AM asks for, beyond what it has.
+constexpr int kBacklog = 20;     // What an AM asks for, beyond what it has.
+constexpr int kCallsPerMs = 25;  // So that virtual time passes about as fast as real time.
 
 struct Shape {
   std::string scheduler;  // fair, drf, capacity, dominant or fifo.
@@ -37,6 +42,7 @@ struct Shape {
   int nodes = 0;
   int leaves = 0;
   int applications = 0;
+  int waiting = 0;
 };
 
 // A tree with ten children to a parent, and weights from 1 to 3.
@@ -63,9 +69,10 @@ class SiteFiles {
         fmt::format("org.apache.hadoop.yarn.server.resourcemanager.scheduler.{}Scheduler", kind);
   }
 
-  Settings Read() const {
+  Settings Read(const std::string& policy) const {
     Config config = *Config::Load(folder_, {});
     Check(config.Override("yarn.resourcemanager.scheduler.class=" + class_));
+    Check(config.Override("heddle.admission.policy=" + policy));
     SettingsReader reader(config);
     Settings settings = Settings::Read(reader);
     Check(reader.status());
@@ -113,8 +120,8 @@ class SiteFiles {
 
 class Load {
  public:
-  Load(const Shape& shape, const SiteFiles& site)
-      : cluster_(site.Read(), now_), is_steady_(shape.is_steady) {
+  Load(const Shape& shape, const SiteFiles& site, const std::string& policy)
+      : cluster_(site.Read(policy), now_), is_steady_(shape.is_steady) {
     std::mt19937 random(1);
     for (int i = 0; i < shape.nodes; ++i) {
       const NodeId id{fmt::format("node{}.example", i), 45454};
@@ -139,6 +146,15 @@ class Load {
       Call();
     }
     for (int i = 0; i < shape.applications; ++i) Call();
+    for (int i = 0; i < shape.waiting; ++i) {
+      SiteFiles::Check(
+          cluster_.applications().Submit({.id = cluster_.applications().NewId(),
+                                          .user = {fmt::format("u{}", random() % kUsers)},
+                                          .queue = site.leaves[i % site.leaves.size()],
+                                          .master_asks = {{.size = {4096, 1}}}}));
+      cluster_.Settle();
+    }
+    for (int64_t warm_up = 2 * containers(); warm_up > 0;) warm_up -= Step() + 1;
   }
 
   // Returns how many grants reached their AMs.
@@ -157,6 +173,12 @@ class Load {
     return static_cast<double>(root.used.memory_mb()) / static_cast<double>(root.whole.memory_mb());
   }
 
+  int64_t Waiting() const {
+    return std::ranges::count_if(cluster_.state().applications, [](const auto& entry) {
+      return entry.second.attempt().state == AttemptState::kScheduled;
+    });
+  }
+
   int64_t containers() const { return std::ssize(cluster_.state().containers); }
   Cluster& cluster() { return cluster_; }
 
@@ -173,7 +195,7 @@ class Load {
 
   int64_t Call() {
     Master& master = masters_[calls_++ % masters_.size()];
-    Pass({});
+    Pass(Duration(calls_ % kCallsPerMs == 0 ? 1 : 0));
     const auto reply =
         cluster_.masters().Allocate(master.attempt, {master.response_id,
                                                      {{.size = master.size, .count = master.count}},
@@ -204,27 +226,41 @@ double SecondsSince(std::clock_t start) {
   return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
-void Run(const Shape& shape, double seconds) {
+struct Meter {
+  void Run(Load& load) {
+    const std::clock_t start = std::clock();
+    for (int i = 0; i < 2000; ++i) grants += load.Step();
+    seconds += SecondsSince(start);
+  }
+  double rate() const { return static_cast<double>(grants) / seconds; }
+
+  int64_t grants = 0;
+  double seconds = 0;
+};
+
+void Run(Shape shape, double seconds) {
   const fs::path folder = fs::temp_directory_path() / fmt::format("heddle-bench-{}", getpid());
   SiteFiles::Check(MakeTrustedFolder(folder));
   const SiteFiles site(shape, folder);
-  Load load(shape, site);
-  for (int64_t warm_up = 2 * load.containers(); warm_up > 0;) warm_up -= load.Step() + 1;
+  Load load(shape, site, "safe");
+  std::optional<Load> bare;
+  if (std::exchange(shape.waiting, 0) > 0) bare.emplace(shape, site, "none");
 
-  int64_t grants = 0;
-  const std::clock_t start = std::clock();
-  while (SecondsSince(start) < seconds) {
-    for (int i = 0; i < 1000; ++i) grants += load.Step();
+  Meter meter;
+  Meter bare_meter;
+  while (meter.seconds < seconds) {
+    meter.Run(load);
+    if (bare) bare_meter.Run(*bare);
   }
-  const double rate = static_cast<double>(grants) / SecondsSince(start);
 
   const std::clock_t refresh_start = std::clock();
-  SiteFiles::Check(load.cluster().Refresh(site.Read(), {"admin"}));
+  SiteFiles::Check(load.cluster().Refresh(site.Read("safe"), {"admin"}));
   load.cluster().Settle();
   std::cout
       << fmt::format(
-             R"({{"grants_per_s": {:.0f}, "refresh_s": {:.4f}, "utilization": {:.3f}, "containers": {}}})",
-             rate, SecondsSince(refresh_start), load.Utilization(), load.containers())
+             R"({{"grants_per_s": {:.0f}, "refresh_s": {:.4f}, "utilization": {:.3f}, "containers": {}, "waiting": {}, "admission_cost": {:.4f}}})",
+             meter.rate(), SecondsSince(refresh_start), load.Utilization(), load.containers(),
+             load.Waiting(), bare ? bare_meter.rate() / meter.rate() - 1 : 0)
       << std::endl;
   SiteFiles::Check(RemoveTree(folder));
 }
@@ -235,11 +271,11 @@ void Run(const Shape& shape, double seconds) {
 // NOLINTNEXTLINE(bugprone-exception-escape): a bad argument may end it.
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  if (words.size() != 6) {
-    std::cerr << "usage: core_bench SCHEDULER LOAD NODES LEAVES APPLICATIONS SECONDS\n";
+  if (words.size() != 7) {
+    std::cerr << "usage: core_bench SCHEDULER LOAD NODES LEAVES APPLICATIONS SECONDS WAITING\n";
     return 2;
   }
   heddle::cluster::Run({words[0], words[1] == "steady", std::stoi(words[2]), std::stoi(words[3]),
-                        std::stoi(words[4])},
+                        std::stoi(words[4]), std::stoi(words[6])},
                        std::stod(words[5]));
 }

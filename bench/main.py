@@ -4,12 +4,14 @@ import argparse
 import sys
 
 import admission
+import burst
 import core
 import latency
+import replay
 from harness import tools
 
 # Each module has add_arguments(parser) and run(options), which returns a Report or a Table.
-BENCHMARKS = {"admission": admission, "core": core, "latency": latency}
+BENCHMARKS = {"admission": admission, "burst": burst, "core": core, "latency": latency, "replay": replay}
 
 
 def main() -> None:

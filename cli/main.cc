@@ -162,6 +162,7 @@ class CommandLine {
         ->type_name("NAME");
     command.add_option("--priority", run_.priority, "Within its queue, higher goes first")
         ->type_name("N");
+    AddRepeated(command, "--tag", run_.tags, "TAG", "Tags the application");
     AddRepeated(command, "--env", run_.environment, "NAME[=VALUE]", "Sets or passes on a variable");
     AddRepeated(command, "--file", run_.files, "PATH[#NAME]",
                 "Puts a file or folder beside each task");

@@ -69,6 +69,7 @@ class Master {
     request.set_queue(rpc::ValidUtf8(options_.queue));
     request.set_label(rpc::ValidUtf8(options_.label_expression));
     request.set_priority(options_.priority);
+    for (const std::string& tag : options_.tags) request.add_tags(rpc::ValidUtf8(tag));
     Call(methods::kSubmit, request, &Master::OnSubmitted);
     loop_.Run();
     if (signal_ != 0) return kSignalBase + signal_;

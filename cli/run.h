@@ -18,6 +18,7 @@ struct RunOptions {
   std::string queue;
   std::string label_expression;  // Of the nodes to run on.
   int priority = 0;
+  std::vector<std::string> tags;
   std::vector<std::string> environment;  // "NAME=value", or "NAME" for this process's value.
   std::vector<std::string> files;        // "path", or "path#name".
   std::vector<std::string> archives;

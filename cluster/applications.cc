@@ -131,8 +131,7 @@ Status Applications::Submit(Submission submission) {
   claim.owner = state_.live_applications[id] = &application;
   SetLifetime(application, application.submission.lifetime);
   application.start_within = StartDeadlineIn(state_, *leaf, declared->start_within);
-  if (application.start_within && application.start_within < kMaxLifetime &&
-      !application.submission.unmanaged) {
+  if (application.start_within && application.start_within < kMaxLifetime) {
     state_.SetAlarm(application, state_.now + *application.start_within);
   }
   life_cycle_.StartAttempt(application);

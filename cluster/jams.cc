@@ -13,6 +13,8 @@ constexpr std::chrono::seconds kLongestInterval{30};
 constexpr size_t kAppsPerMsOfInterval = 4;
 constexpr std::chrono::seconds kFirstBackOff{10};
 constexpr int kMaxDoublings = 8;
+// If that many have not helped, another application is the obstacle.
+constexpr int kRequeuesInARow = 3;
 // Past this, requeuing has plainly not helped.
 constexpr int kMaxRequeues = 20;
 
@@ -50,9 +52,15 @@ void Jams::Expire() {
 }
 
 void Jams::OnAlarm(Application& application) {
-  if (application.attempt().state != AttemptState::kScheduled) return OnGangLate(application);
+  const bool is_unmanaged = application.submission.unmanaged;
+  if (!is_unmanaged && application.attempt().state != AttemptState::kScheduled)
+    return OnGangLate(application);
   if (application.requeues > 0) return life_cycle_.AskForMaster(application);
-  const std::optional<scheduler::WaitReason> reason = state_.scheduler.Why(*application.claim);
+  const scheduler::App& claim = *application.claim;
+  const std::optional<scheduler::WaitReason> reason = state_.scheduler.Why(claim);
+  // One whose AM runs elsewhere is late if it waits for its first container.
+  if (is_unmanaged && (!reason || !claim.record.ended.empty() || !application.Containers().empty()))
+    return;
   life_cycle_.Kill(application,
                    fmt::format("Application {} did not start within its deadline of {:g} s. {}",
                                application.id(), Seconds(*application.start_within),
@@ -115,7 +123,7 @@ Application* Jams::ChooseToRequeue(const admission::Standstill& standstill) cons
   const auto loss = [this](const Application& application) {
     const scheduler::App& app = *application.claim;
     return std::tuple(
-        app.priority, application.has_done_work,
+        application.requeues / kRequeuesInARow, app.priority, application.has_done_work,
         application.has_done_work ? application.usage.Total(state_.now).memory_mb() : 0,
         -app.sequence);
   };
@@ -133,10 +141,9 @@ void Jams::Requeue(Application& application, const std::string& why, Duration de
   scheduler::App& claim = *application.claim;
   // Its next attempt will submit them again, and admission now knows what they need.
   for (const scheduler::App* child : std::vector(claim.children)) {
-    const std::array<Resources, 2> need = admission::NeedOfChild(*child);
-    std::array<Resources, 2>& known = *claim.profile.child;
-    std::ranges::transform(known, need, known.begin(),
-                           [](const Resources& a, const Resources& b) { return Max(a, b); });
+    const scheduler::ChildNeed need = admission::NeedOfChild(*child);
+    std::vector<scheduler::ChildNeed>& known = claim.profile.child_needs;
+    if (std::ranges::count(known, need) == 0) known.push_back(need);
     life_cycle_.Kill(OwnerOf(*child),
                      fmt::format("Its launcher {} was requeued. {}", application.id(), why));
   }

@@ -26,12 +26,14 @@ struct Gang {
   int pool = 0;
 };
 
+using ChildNeed = std::array<Resources, 2>;  // An AM, and one task.
+
 struct Profile {
   std::string type;
   std::string name;
   std::optional<Gang> gang;
-  // Set for a launcher, which waits for applications that it submits: one such AM, and one task.
-  std::optional<std::array<Resources, 2>> child;
+  // Only a launcher has any: it waits for applications that it submits.
+  std::vector<ChildNeed> child_needs;
   std::optional<ApplicationId> parent;  // The launcher that submitted it.
 };
 

@@ -142,7 +142,7 @@ void Scheduler::Adopt(App& parent, App& child) {
   if (parent.is_launcher()) return gate_->OnChanged(parent);
   Unseat(parent);
   run_limits_.Leave(parent);
-  parent.profile.child = {sizing().minimum, sizing().minimum};
+  parent.profile.child_needs = {{sizing().minimum, sizing().minimum}};
   run_limits_.Enter(parent);
   Reseat(parent);
 }
@@ -353,9 +353,36 @@ void Scheduler::SetGrowth(Grant& grant, const Resources& growth) {
   }
 }
 
+// One that has a place among those that run, but no AM yet, may be waiting for a launcher to end.
+// So it gives that place to a child.
+void Scheduler::MakeWayForChildren() {
+  if (run_limits_.held_children().empty()) return;
+  std::vector<App*> unstarted = lines_.Tails();
+  std::erase_if(unstarted, [](const App* app) { return !app->grants.empty(); });
+  for (App* child : run_limits_.held_children()) {
+    const std::vector<App*> leaving = run_limits_.InTheWayOf(*child, unstarted);
+    if (leaving.empty()) continue;
+    for (App* app : leaving) {
+      Unseat(*app);
+      run_limits_.Leave(*app);
+      app->running = false;
+    }
+    run_limits_.Leave(*child);
+    run_limits_.Enter(*child);
+    Start(std::array{child});
+    for (App* app : leaving) {
+      Start(run_limits_.Refill(*app->queue, app->user));
+      run_limits_.Enter(*app);
+      Reseat(*app);
+    }
+    return MakeWayForChildren();
+  }
+}
+
 // Catches up with what has changed for AMs, and for all queues at once.
 void Scheduler::Review() {
   if (reallot_at_ <= now_) Reallot();
+  if (masters_changed_) MakeWayForChildren();
   const AdmissionGate::Wakeups wakeups = gate_->TakeWakeups();
   for (const App* head : wakeups.heads) lines_.Restart(*head);
   if (wakeups.all || masters_relaxed_) {

@@ -107,6 +107,7 @@ class Scheduler {
   void NoteResized(const Node& node);
   void Reallot();
   void Review();
+  void MakeWayForChildren();
   Award Commit(const Placer::Choice& choice, MakeGrant make);
   void Book(Grant& grant, const Resources& amount, int containers);
   static void SetGrowth(Grant& grant, const Resources& growth);

@@ -35,11 +35,11 @@ constexpr std::chrono::seconds kRampUp{10};
 
 constexpr std::chrono::minutes kLongFirstRun{10};
 
-constexpr int kOutlookLooks = 16;
+constexpr int kOutlookLooks = 4;
 constexpr Duration kReviewInterval{100};
-// Looking at an application takes some 100 ns. Many are looked at less often, so that they take
-// about a hundredth of the time.
-constexpr size_t kLooksPerMs = 64;
+// Looking at an application takes about a microsecond. Many are looked at less often, so that they
+// take about a hundredth of the time.
+constexpr size_t kLooksPerMs = 16;
 
 Duration TimeToLook(size_t apps) { return Duration(apps / kLooksPerMs); }
 
@@ -135,7 +135,8 @@ const Pacer::Outlook& Pacer::OutlookOf(const Scope& scope, const AppSeat& newcom
                                        const Expectation& of_newcomer) const {
   Outlook& outlook = scope.outlook;
   const int priority = newcomer.app->priority;
-  const Duration lifespan = kOutlookLooks * TimeToLook(scope.members.size());
+  const Duration lifespan = std::max(kOutlookLooks * TimeToLook(scope.members.size()),
+                                     TimeToLook(outlook.has_same_members ? members_.size() : 0));
   if (outlook.made_at != kNever && view_.now < outlook.made_at + lifespan &&
       outlook.priority == priority) {
     return outlook;
@@ -269,6 +270,7 @@ void Pacer::Count(const Member& member, int change) {
   for (const AppSeat* seat : member.seats) {
     for (const Seat* level : {seat->parent, seat->parent->parent}) {
       Scope& scope = scopes_[level];
+      scope.outlook.has_same_members = false;
       if (seat == member.starting) {
         scope.starting += change;
         scope.expected.Add(member.expected, change);

@@ -46,6 +46,7 @@ class Pacer {
   struct Outlook {
     Time made_at = kNever;
     int priority = 0;
+    bool has_same_members = true;
     Load returned;
     std::vector<Load> backlogs;
     int busy = 0;  // Applications that hold tasks.

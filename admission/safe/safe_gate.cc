@@ -61,7 +61,11 @@ class SafeGate : public AdmissionGate {
     if (app.MasterSeat() == nullptr && !has_asked) return;
     const auto [entry, is_new] = admitted_.try_emplace(app.sequence, Admitted{&app});
     Admitted& admitted = entry->second;
-    if (is_new) Ease(turns_.EndTurnOf(app));
+    if (is_new) {
+      Ease(turns_.EndTurnOf(app));
+      // Its AM may have taken the room of a child, which then holds no launcher back.
+      Ease(app.MasterSeat() != nullptr && room_.HasLaunchers(app.MasterSeat()->Root()));
+    }
 
     const Time deadline = has_asked ? Time() : DeadlineToAsk(app);
     const bool is_starting = deadline > view_.now;
@@ -137,7 +141,7 @@ class SafeGate : public AdmissionGate {
   std::vector<Sizes> NeedsBefore(const AppSeat& seat) const {
     const App& app = *seat.app;
     std::vector<Sizes> needs = {{}, {view_.queues.policy().rules().sizing.minimum}};
-    if (app.profile.child) needs.emplace_back(app.profile.child->begin(), app.profile.child->end());
+    for (const auto& [master, task] : app.profile.child_needs) needs.push_back({master, task});
     for (const auto& [pool, size] : app.record.sizes) {
       if (pool == seat.pool->index) needs.push_back({size});
     }
@@ -154,9 +158,9 @@ class SafeGate : public AdmissionGate {
     }
     const AppSeat* seat = app.MasterSeat();
     if (seat == nullptr) return needs;
-    if (const auto& child = app.profile.child) {
-      needs.push_back({seat, Sizes(child->begin(), child->end())});
-    } else if (needs.empty() && !app.profile.gang) {
+    for (const auto& [master, task] : app.profile.child_needs)
+      needs.push_back({seat, {master, task}});
+    if (needs.empty() && !app.profile.gang) {
       needs.push_back({seat, {view_.queues.policy().rules().sizing.minimum}});
       if (is_starting) needs.push_back({seat, {LearnedTask(app).value_or(seat->masters)}});
     }

@@ -13,6 +13,8 @@ using scheduler::WaitReason;
 
 namespace {
 
+constexpr int kAmpleNodes = 4;
+
 Resources RoomOf(const Node& node) { return node.limit - node.masters; }
 Resources RoomOf(const Seat& seat) { return seat.maximum.Beyond(seat.masters); }
 
@@ -33,10 +35,23 @@ WaitReason TaskRoom::Lack::Reason() const {
   return reason;
 }
 
+const Resources& TaskRoom::Rooms::Ample() const {
+  if (ample) return *ample;
+  Resources least = Resources::Unlimited();
+  int count = 0;
+  const bool are_enough = nodes.Find({}, [&](const Node& node) {
+    least = Min(least, RoomOf(node));
+    return ++count == kAmpleNodes;
+  }) != nullptr;
+  return ample.emplace(are_enough ? least : Resources());
+}
+
 bool TaskRoom::Fits(const Sizes& sizes, const Pool& pool, const Node* host,
                     const Resources& taken) const {
   const auto all = rooms_.find(&pool);
   if (all == rooms_.end()) return false;
+  const auto is_small = [&](const Resources& size) { return size.FitsIn(all->second.Ample()); };
+  if (std::ranges::all_of(sizes, is_small)) return true;
   // If a size fits on as many nodes as there are sizes, one of those is always left for it.
   absl::InlinedVector<const Node*, 10> nodes;
   absl::InlinedVector<Resources, 10> rooms;
@@ -46,7 +61,7 @@ bool TaskRoom::Fits(const Sizes& sizes, const Pool& pool, const Node* host,
   }
   for (const Resources& size : sizes) {
     size_t found = 0;
-    all->second.Find(size, [&](const Node& node) {
+    all->second.nodes.Find(size, [&](const Node& node) {
       if (std::ranges::count(nodes, &node) == 0) {
         nodes.push_back(&node);
         rooms.push_back(RoomOf(node));
@@ -127,6 +142,11 @@ std::optional<TaskRoom::Lack> TaskRoom::LackOf(const App& app) const {
   return std::nullopt;
 }
 
+bool TaskRoom::HasLaunchers(const Seat& seat) const {
+  const auto level = levels_.find(&seat);
+  return level != levels_.end() && level->second.launchers > 0;
+}
+
 bool TaskRoom::Count(const Tenant& tenant, int change) {
   bool any_gone = false;
   const auto edit = [this](const AppSeat& seat, const auto& change_level) {
@@ -161,7 +181,8 @@ bool TaskRoom::Forget(const App& app) {
 }
 
 bool TaskRoom::Update(const Node& node) {
-  Rooms& rooms = rooms_[node.pool];
+  auto& [rooms, ample] = rooms_[node.pool];
+  ample.reset();
   const auto [slot, is_new] = slots_.try_emplace(&node);
   if (is_new) slot->second = rooms.Add(&node);
   rooms.Set(slot->second, {-RoomOf(node).memory_mb(), 0, node.sequence}, RoomOf(node));
@@ -169,7 +190,9 @@ bool TaskRoom::Update(const Node& node) {
 }
 
 void TaskRoom::Remove(const Node& node) {
-  rooms_[node.pool].Remove(slots_.extract(&node).mapped());
+  auto& [rooms, ample] = rooms_[node.pool];
+  ample.reset();
+  rooms.Remove(slots_.extract(&node).mapped());
 }
 
 }  // namespace heddle::admission

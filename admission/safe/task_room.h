@@ -46,6 +46,8 @@ class TaskRoom {
   // A need of an admitted application that does not fit now, but would with fewer AMs.
   std::optional<Lack> LackOf(const scheduler::App& app) const;
 
+  bool HasLaunchers(const scheduler::Seat& seat) const;
+
   // Returns whether it had a need that it no longer has.
   bool SetNeeds(const scheduler::App& app, std::vector<Need> needs);
   bool Forget(const scheduler::App& app);
@@ -55,7 +57,13 @@ class TaskRoom {
   void Remove(const scheduler::Node& node);
 
  private:
-  using Rooms = scheduler::RankedSet<const scheduler::Node, scheduler::Supply>;
+  struct Rooms {
+    // So many nodes have this much that any need, and one more AM, can have a node for each size.
+    const Resources& Ample() const;
+
+    scheduler::RankedSet<const scheduler::Node, scheduler::Supply> nodes;
+    mutable std::optional<Resources> ample;
+  };
 
   struct Level {
     std::map<Sizes, int> needs;  // How many applications beneath the seat have each.

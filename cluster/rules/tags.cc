@@ -98,7 +98,8 @@ class TagReader {
 
   Status ReadLauncher(std::string_view value) {
     const Resources& minimum = state_.scheduler.sizing().minimum;
-    auto& sizes = read_.profile.child.emplace(std::array{minimum, minimum});
+    read_.profile.child_needs = {{minimum, minimum}};
+    scheduler::ChildNeed& sizes = read_.profile.child_needs[0];
     if (!submission_.unmanaged) sizes[0] = submission_.master_asks[0].size;
     const auto [master, task] = SplitAt(value, '+');
     for (const auto& [text, size] :

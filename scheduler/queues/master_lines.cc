@@ -60,6 +60,15 @@ void MasterLines::ForEachHead(absl::FunctionRef<void(const App&)> visit) const {
   for (const auto& [key, line] : lines_) visit(**line.apps.begin());
 }
 
+std::vector<App*> MasterLines::Tails() const {
+  std::vector<App*> tails;
+  for (const auto& [key, line] : lines_) {
+    if (!key.is_child) tails.push_back(*line.apps.rbegin());
+  }
+  std::sort(tails.rbegin(), tails.rend(), Earlier());
+  return tails;
+}
+
 bool MasterLines::IsStopped(const Key& key) const {
   return std::ranges::any_of(stopped_, [&](const auto& keys) { return keys.contains(key); });
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
@@ -38,6 +39,8 @@ class MasterLines {
   // The first of its line, or itself if it stands in none.
   const App& HeadFor(const App& app) const;
   void ForEachHead(absl::FunctionRef<void(const App&)> visit) const;
+  // The last of each line, except of children's lines. The latest is first.
+  std::vector<App*> Tails() const;
   // Whether a launcher's child, of `user`, stands in some line.
   bool HasChildOf(const std::string& user) const { return children_.contains(user); }
 

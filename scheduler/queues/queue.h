@@ -180,7 +180,7 @@ struct App {
   // Whether its asks are open to the scheduler.
   bool competes() const { return running && !stands_back; }
 
-  bool is_launcher() const { return profile.child.has_value(); }
+  bool is_launcher() const { return !profile.child_needs.empty(); }
   bool is_child() const { return profile.parent.has_value(); }
 
   // Null if it holds no AM.

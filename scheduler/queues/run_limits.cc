@@ -1,5 +1,7 @@
 #include "scheduler/queues/run_limits.h"
 
+#include <algorithm>
+
 #include "scheduler/queues/shares.h"
 
 namespace heddle::scheduler {
@@ -12,6 +14,10 @@ bool IsAtLimit(int running, int launchers, int limit, bool for_launcher) {
 
 bool IsAtLimit(const Queue& queue, bool for_launcher) {
   return IsAtLimit(queue.running, queue.launchers, queue.spec->max_running.value, for_launcher);
+}
+
+bool IsWithin(const Queue& queue, const Queue& ancestor) {
+  return &queue == &ancestor || (queue.parent != nullptr && IsWithin(*queue.parent, ancestor));
 }
 
 }  // namespace
@@ -42,6 +48,7 @@ bool RunLimits::TryToRun(App& app) {
   } else {
     LineAt(full, app).insert(&app);
     held_by_[&app] = full;
+    if (app.is_child()) held_children_.insert(&app);
   }
   return app.running;
 }
@@ -69,6 +76,7 @@ void RunLimits::StepOutOfLine(App& app) {
   const Queue* queue = held_by_.extract(&app).mapped();
   Line& line = LineAt(queue, app);
   line.erase(&app);
+  held_children_.erase(&app);
   if (queue != nullptr && line.empty()) queue_lines_.erase({queue, app.is_launcher()});
 }
 
@@ -112,6 +120,29 @@ std::vector<App*> RunLimits::Reconsider() {
     if (TryToRun(*app)) started.push_back(app);
   }
   return started;
+}
+
+std::vector<App*> RunLimits::InTheWayOf(const App& child, std::span<App* const> running) const {
+  std::vector<App*> leaving;
+  // Returns whether there is room at one limit, if need be once one of those beneath it has left.
+  const auto make_room = [&](int count, int launchers, int limit, const auto& is_beneath) {
+    if (!IsAtLimit(count, launchers, limit, child.is_launcher())) return true;
+    if (IsAtLimit(count - 1, launchers, limit, child.is_launcher())) return false;
+    if (std::ranges::any_of(leaving, is_beneath)) return true;
+    const auto found = std::ranges::find_if(running, is_beneath);
+    if (found != running.end()) leaving.push_back(*found);
+    return found != running.end();
+  };
+  for (const Queue* queue = child.queue; queue != nullptr; queue = queue->parent) {
+    const auto is_beneath = [queue](const App* app) { return IsWithin(*app->queue, *queue); };
+    if (!make_room(queue->running, queue->launchers, queue->spec->max_running.value, is_beneath))
+      return {};
+  }
+  const Account& account = users_.at(child.user);
+  const int limit = queues_.policy().rules().MaxRunningOf(child.user).value;
+  const auto is_users = [&child](const App* app) { return app->user == child.user; };
+  return make_room(account.running, account.launchers, limit, is_users) ? leaving
+                                                                        : std::vector<App*>();
 }
 
 std::optional<WaitReason> RunLimits::Refusal(const App& app) const {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,11 @@ class RunLimits {
   // limits.
   std::vector<App*> Refill(const Queue& leaf, const std::string& user);
   std::vector<App*> Reconsider();
+
+  // Launchers' children that a limit holds back.
+  const std::set<App*, Earlier>& held_children() const { return held_children_; }
+  // The first of `running` whose places would let `child` run. None, if they cannot.
+  std::vector<App*> InTheWayOf(const App& child, std::span<App* const> running) const;
 
   // Why `app` could not start to run now.
   std::optional<WaitReason> Refusal(const App& app) const;
@@ -58,6 +64,7 @@ class RunLimits {
   // None is empty. Launchers have lines of their own.
   absl::node_hash_map<std::pair<const Queue*, bool>, Line> queue_lines_;
   absl::flat_hash_map<App*, const Queue*> held_by_;  // Null stands for its user.
+  Line held_children_;
 };
 
 }  // namespace heddle::scheduler

@@ -145,6 +145,19 @@ TEST(ReportedJamsTest, Case4AJobPastItsDeadlineNeverStarts) {
   EXPECT_FALSE(HasEnded(cluster.Report(patient).state));
 }
 
+TEST(DeadlineTest, WithItsMasterElsewhereAJobStartsWithItsFirstContainer) {
+  TestCluster cluster(Fair("", {{"heddle.admission.start-within", "root=1m"}}));
+  cluster.AddNode("n", 4);
+  const ApplicationId started = cluster.StartAsking("", Want(9));
+  const ApplicationId late = cluster.StartAsking("", Want(1));
+  const ApplicationId idle = cluster.StartUnmanaged();
+
+  cluster.Pass(seconds(60));
+  EXPECT_EQ(cluster.Report(started).state, ApplicationState::kRunning);
+  EXPECT_EQ(cluster.Report(late).state, ApplicationState::kKilled);
+  EXPECT_EQ(cluster.Report(idle).state, ApplicationState::kRunning);
+}
+
 TEST(ReportedJamsTest, Case6MastersDoNotFillTheMemory) {
   const Replay replay =
       Play(Fair("<queueMaxAMShareDefault>-1</queueMaxAMShareDefault>"), {{2, {4096, 4}}},
@@ -198,6 +211,26 @@ TEST(ReportedJamsTest, Case8LaunchersLeaveAPlaceAmongThoseThatRun) {
   EXPECT_THAT(surprise.outcome.jams,
               ElementsAre(Field(&simulator::Jam::text,
                                 AllOf(HasSubstr("maxRunningApps"), HasSubstr("is requeued")))));
+}
+
+TEST(LaunchersTest, AChildTakesThePlaceOfOneThatWaitsForItsLauncher) {
+  for (const char* limit : {"<queue name='default'><maxRunningApps>2</maxRunningApps></queue>",
+                            "<userMaxAppsDefault>2</userMaxAppsDefault>"}) {
+    const Job gang = As(Job::Model::kGang, MapReduce(Gb(1), {{Gb(1), 3, seconds(5)}}));
+    const Replay replay = Play(Fair(limit), {{1, {4096, 4}}}, {Launchers(1, true)[0], gang});
+    EXPECT_THAT(replay.outcome.jobs, AllOf(SizeIs(3), Each(Finished())));
+    EXPECT_THAT(replay.outcome.jams, IsEmpty());
+  }
+}
+
+TEST(LaunchersTest, EachChildsNeedIsLearnedByItself) {
+  // No placement has room for the larger AM with the larger task.
+  const Job launcher = Launcher(
+      Gb(3),
+      {MapReduce(Gb(1), {{Gb(5), 1, seconds(5)}}), MapReduce(Gb(3), {{Gb(3), 1, seconds(5)}})},
+      true);
+  const Replay replay = Play(Fair(), {{1, {4096, 8}}, {1, {7168, 8}}}, {launcher});
+  EXPECT_THAT(replay.outcome.jobs, AllOf(SizeIs(3), Each(Finished())));
 }
 
 TEST(ReportedJamsTest, Case10DeclaredGangsRunOneAfterTheOther) {

@@ -8,30 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from harness import ids, queue_files, spark_submit, tools
+from harness import ids, queue_files
 from harness.gate import Gate
-from harness.jars import stock_jar
+from harness.spark import SUMS, start_sums, submit
 
 JOBS = Path(__file__).parent / "jobs"
 
 WORDS = "the warp and the weft\nthe warp on the loom\n"
 IGNORED = "and on"
 COUNTS = {"the": 16, "warp": 8, "weft": 4, "loom": 4}  # The job reads the words four times.
-
-
-def submit(cluster, mode, *arguments, upload_jars=False, settings=None):
-    site = {
-        "spark.yarn.stagingDir": (cluster.root / "staging").as_uri(),
-        "spark.driver.memory": "512m",
-        "spark.executor.memory": "512m",
-        "spark.ui.enabled": "false",
-        "spark.yarn.report.interval": "200ms",
-        "spark.yarn.scheduler.heartbeat.interval-ms": "200ms",
-    }
-    if not upload_jars:
-        site["spark.yarn.jars"] = f"local:{tools.spark_home()}/jars/*"
-    command = spark_submit("--deploy-mode", mode, *arguments, settings=site | (settings or {}))
-    return cluster.spawn(command)
 
 
 def start_word_count(cluster, folder, gate, mode, **options):
@@ -86,10 +71,9 @@ def test_killed_executor_is_replaced(cluster, count_words, folder, gate):
 
 def test_jvm_job_in_cluster_mode(cluster, folder):
     result = folder / "result.txt"
-    main = "--class=heddle.jobs.SparkSums"
-    job = submit(cluster, "cluster", "--num-executors=1", main, stock_jar(), result).wait()
+    job = start_sums(cluster, result, "--num-executors=1").wait()
 
-    assert result.read_text() == "{0=166833, 1=166167, 2=166500}"
+    assert result.read_text() == SUMS
     assert "final status: SUCCEEDED" in job.stderr
 
 

@@ -10,12 +10,10 @@ from harness import (
     heddle_shell,
     queue_files,
     reports,
-    spark_submit,
-    tools,
+    spark,
     wait_until,
     yarn,
 )
-from harness.jars import stock_jar
 from harness.site_files import GRPC_ADDRESS
 
 pytestmark = pytest.mark.heddle_only
@@ -59,15 +57,9 @@ def test_an_application_that_has_all_it_asked_for_has_no_reason(cluster, driver)
 
 def test_spark_prints_the_reason(cluster, driver):
     driver.do("submit first queue=single am=1024")
-    settings = {
-        "spark.yarn.jars": f"local:{tools.spark_home()}/jars/*",
-        "spark.yarn.queue": "single",
-        "spark.yarn.stagingDir": (cluster.root / "staging").as_uri(),
-    }
-    arguments = "--deploy-mode=cluster", "--class=heddle.jobs.SparkSums", stock_jar(), "unwritten"
-    job = cluster.spawn(spark_submit(*arguments, settings=settings))
+    job = spark.start_sums(cluster, cluster.root / "unwritten", "--queue=single")
     printed = job.wait_until(lambda: re.search("diagnostics: (.*)\n", job.stderr), "a report")[1]
-    application = re.search(r"application_\d+_\d+", job.stderr)[0]
+    application = spark.await_id(job)
 
     reason = reports.why(cluster, application)
     cluster.run(heddle("app", "kill", application))

@@ -25,6 +25,17 @@ def await_state(workspace: Workspace, application_id: str, state: str) -> Any:
     return wait_until(report_if_there, f"{application_id} to be {state}")
 
 
+def await_all_ended(workspace: Workspace) -> list[Any]:
+    """Every application, once its AM has exited. A client hears of the end sooner than that."""
+
+    def all_if_ended() -> list[Any] | None:
+        listed = json.loads(workspace.run(heddle("app", "list", "--json")).stdout)["applications"]
+        is_done = all("finish_time" in each and not each["containers"] for each in listed)
+        return listed if is_done else None
+
+    return wait_until(all_if_ended, "all applications to end")
+
+
 def fields(process: Process) -> dict[str, str]:
     """The `Name : value` lines that a `yarn` command has printed."""
     return dict(re.findall(r"^\s*(\S.*?) : (.*)$", process.stdout, re.MULTILINE))

@@ -204,7 +204,7 @@ TEST_F(TraceTest, ReadsGooglesPartsInAnyOrder) {
 constexpr std::string_view kHistory = R"({"applications": [
   {"id": "a_1", "name": "sort", "user": "bob", "queue": "root.q", "priority": 2, "tags": [],
    "submit_time": "2026-05-01T10:00:00Z", "launch_time": "2026-05-01T10:00:01Z",
-   "finish_time": "2026-05-01T10:01:00Z", "startup": "2.500s",
+   "finish_time": "2026-05-01T10:01:00Z", "startup": "2.500s", "wind_down": "5s",
    "master_size": {"memory_mb": 2048, "vcores": 1, "other": {}},
    "tasks": [
     {"size": {"memory_mb": 3072, "vcores": 2, "other": {"yarn.io/gpu": "1"}}, "count": "1",
@@ -228,6 +228,7 @@ TEST_F(TraceTest, ReadsAHistoryOnceThoughItIsGivenTwice) {
   const Job& job = workload.jobs[0];
   EXPECT_EQ(std::tie(job.user, job.queue, job.priority), std::tuple("bob", "root.q", 2));
   EXPECT_EQ(std::tie(job.master, job.startup), std::tuple(Resources(2048, 1), Duration(2500)));
+  EXPECT_EQ(job.wind_down, seconds(5));
   EXPECT_EQ(job.stages[0].spread, 0.25);
   EXPECT_EQ(job.stages[1].size[kGpu], 1);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("h.json:18: an application that never ran")));

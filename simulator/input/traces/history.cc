@@ -123,8 +123,10 @@ class HistoryReader : public TraceReader {
   Status ReadApplication(const Value& entry) {
     constexpr double kMaxInt = std::numeric_limits<int>::max();
     Fields fields(entry);
-    // The times for which containers were held include any wait for an earlier stage.
+    // The times for which containers were held include the waits for an earlier stage, and for the
+    // AM's next call.
     Job job{.slow_start = 1};
+    job.poll = std::chrono::milliseconds(100);
     std::string id;
     std::optional<Duration> launched;
     std::optional<Duration> finished;
@@ -139,6 +141,7 @@ class HistoryReader : public TraceReader {
     fields.ReadWith("launch_time", TimestampOf, launched);
     fields.ReadWith("finish_time", TimestampOf, finished);
     fields.Read("startup", Scale::Seconds(), job.startup);
+    fields.Read("wind_down", Scale::Seconds(), job.wind_down);
     ReadSize(fields, "master_size", job.master);
     std::vector<Group> groups;
     for (const Value& group : fields.List("tasks")) {

@@ -9,8 +9,8 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
- * Submits jobs together, each a 1 GB {@link TaskMaster}, and prints how each one ended. Arguments:
- * JOBS TASKS COMMAND.
+ * Submits jobs together, each a 1 GB {@link TaskMaster}, and prints each one's id, verdict, and
+ * times of submission and end in ms. Arguments: JOBS TASKS COMMAND.
  */
 public final class Burst {
   private Burst() {}
@@ -30,7 +30,10 @@ public final class Burst {
       jobs.add(client.submit(context));
     }
     for (ApplicationId job : jobs) {
-      System.out.println(job + " " + client.awaitEnd(job).getFinalApplicationStatus());
+      var report = client.awaitEnd(job);
+      System.out.printf(
+          "%s %s %d %d%n",
+          job, report.getFinalApplicationStatus(), report.getStartTime(), report.getFinishTime());
     }
   }
 }
