@@ -11,7 +11,13 @@ import replay
 from harness import tools
 
 # Each module has add_arguments(parser) and run(options), which returns a Report or a Table.
-BENCHMARKS = {"admission": admission, "burst": burst, "core": core, "latency": latency, "replay": replay}
+BENCHMARKS = {
+    "admission": admission,
+    "burst": burst,
+    "core": core,
+    "latency": latency,
+    "replay": replay,
+}
 
 
 def main() -> None:

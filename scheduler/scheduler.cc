@@ -190,6 +190,7 @@ void Scheduler::RemoveApp(App& app) {
   Start(run_limits_.Refill(*app.queue, app.user));
   queues_.Leave(app, now_);
   gate_->OnRemoved(app);
+  gangs_.Forget(app);
   if (app.parent != nullptr) std::erase(app.parent->children, &app);
   for (App* child : app.children) child->parent = nullptr;
   apps_.erase(int64_t{app.sequence});

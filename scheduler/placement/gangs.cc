@@ -87,6 +87,7 @@ const Seat* Gangs::ShortOfRoom(const AppSeat& seat, const Resources& size) const
 }
 
 void Gangs::Berth(App& app) {
+  if (app.profile.gang) started_.insert(&app);
   const Gang& gang = GangOf(app);
   const Pool& pool = nodes_.pools()[gang.pool];
   for (int missing = Missing(app); missing > 0; --missing) {
@@ -122,6 +123,17 @@ void Gangs::UnberthFrom(const Node& node) {
       if (app->berths[berth] == &node) Free(*app, berth);
     }
   }
+}
+
+Resources Gangs::IncompleteOn(const Node& node) const {
+  Resources held;
+  if (started_.empty()) return held;  // Each grant would be a miss in the cache.
+  for (const Grant* grant : node.grants) {
+    const App* app = grant->seat->app;
+    if (!grant->is_master && started_.contains(app) && !app->asks.wanted().empty())
+      held += grant->size();
+  }
+  return held;
 }
 
 void Gangs::OnAsked(App& app) {

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "scheduler/node_index.h"
 #include "scheduler/queues/ranking.h"
 #include "scheduler/wait_reason.h"
@@ -35,6 +37,11 @@ class Gangs {
   void Unberth(App& app);
   void UnberthFrom(const Node& node);
 
+  void Forget(const App& app) { started_.erase(&app); }
+
+  // What the tasks of gangs that want more hold there.
+  Resources IncompleteOn(const Node& node) const;
+
   // It may have asked for something.
   void OnAsked(App& app);
   // Turns a berth into a choice, which the caller must grant.
@@ -47,6 +54,7 @@ class Gangs {
   Ranking& ranking_;
   std::map<int64_t, App*> berthed_;  // These two are by sequence.
   std::map<int64_t, App*> asking_;
+  absl::flat_hash_set<const App*> started_;
 };
 
 // How many containers of `size` fit in `room`.

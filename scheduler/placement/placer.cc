@@ -22,18 +22,6 @@ bool InOrder(Seat& seat, const Visit& visit) {
   return seat.members.Find(Resources::Unlimited(), descend) != nullptr;
 }
 
-// Tasks end by themselves, but AMs and incomplete gangs may be waiting for the very room that is
-// held.
-Resources WaitingRoomOn(const Node& node) {
-  Resources waiting = node.masters;
-  for (const Grant* grant : node.grants) {
-    const App& app = *grant->seat->app;
-    if (!grant->is_master && app.profile.gang && !app.asks.wanted().empty())
-      waiting += grant->size();
-  }
-  return waiting;
-}
-
 bool IsFirstInLine(const AppSeat& app, const AskKey& key) {
   for (const Seat* seat = &app; seat->parent != nullptr; seat = seat->parent) {
     if (seat->parent->members.best_rank() < seat->rank) return false;
@@ -221,7 +209,7 @@ void Placer::CancelAlarm(App& app) {
 // If `winner` overtakes a larger container, that one gets the node instead, to wait on.
 bool Placer::ReserveAhead(const Choice& winner) {
   const Pool& pool = *winner.seat->pool;
-  if (pool.index == Pool::kBorrowed || !winner.node->holds.empty() || holds_.has_just_lapsed() ||
+  if (pool.index == Pool::kBorrowed || winner.node->held != Resources() || holds_.has_just_lapsed() ||
       IsFirstInLine(*winner.seat, winner.key))
     return false;
   const double nodes = pool.all.size;
@@ -231,6 +219,7 @@ bool Placer::ReserveAhead(const Choice& winner) {
   }
 
   Choice overtaken;
+  absl::InlinedVector<const AppSeat*, kLookAhead> refused;
   int looked_at = 0;
   InOrder(queues_.root().SeatIn(pool), [&](AppSeat& seat) {
     const App& app = *seat.app;
@@ -240,11 +229,18 @@ bool Placer::ReserveAhead(const Choice& winner) {
     for (const auto& [key, group] : app.asks.wanted()) {
       if (asks-- == 0 || (is_winner && key.priority >= winner.key.priority)) break;
       if (!DeservesReservation(seat, group, winner)) continue;
+      if (app.wants_master && MasterRefusal(seat, group.size)) {
+        refused.push_back(&seat);
+        break;
+      }
+      if (!MayGo(seat, group, *winner.node)) continue;
       overtaken = {&seat, key};
       return true;
     }
     return is_winner || ++looked_at == kLookAhead;
   });
+  // Left in the ranking, they would be asked about again at every grant.
+  for (const AppSeat* seat : refused) StopLine(*seat);
   if (overtaken) holds_.Reserve(*overtaken.seat, overtaken.key, *winner.node);
   return static_cast<bool>(overtaken);
 }
@@ -268,9 +264,9 @@ bool Placer::DeservesReservation(const AppSeat& seat, const AskTable::Group& gro
       return false;
     }
   }
-  return contested && size.FitsIn(node.limit - WaitingRoomOn(node)) &&
-         IsWithinShare(seat.user(), queues_.policy().rules().sizing) &&
-         !(seat.app->wants_master && MasterRefusal(seat, size)) && MayGo(seat, group, node);
+  // Tasks end by themselves, but AMs and incomplete gangs may wait for the very room that is held.
+  return contested && size.FitsIn(node.limit - node.masters - gangs_.IncompleteOn(node)) &&
+         IsWithinShare(seat.user(), queues_.policy().rules().sizing);
 }
 
 }  // namespace heddle::scheduler

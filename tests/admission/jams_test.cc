@@ -328,6 +328,18 @@ TEST(GangTest, TasksLargerThanDeclaredStillGetTheRoom) {
   EXPECT_THAT(Work(cluster, cluster.Submit(Tagged("heddle.gang=4x1g")), Want(2, 2)), SizeIs(2));
 }
 
+TEST(GangsTest, NoReservationTakesAGangsRoom) {
+  TestCluster cluster;
+  cluster.AddNode("n", 8);
+  const ApplicationId large = cluster.StartUnmanaged("", "bob");
+  const ApplicationId small = cluster.StartUnmanaged("", "carol");
+  cluster.Get(small, {Want(1)});
+  const ApplicationId gang = cluster.Submit(Tagged("heddle.gang=2x2g"));
+  cluster.Get(large, {Want(1, 5)});
+  cluster.Get(small, {Want(1)});
+  EXPECT_THAT(Work(cluster, gang, Want(2, 2)), SizeIs(2));
+}
+
 TEST(TagsTest, WhatCannotBeUnderstoodIsRefused) {
   TestCluster cluster;
   for (const auto& [tag, cause] : {std::pair("heddle.gnag=2x1g", "Did you mean heddle.gang?"),

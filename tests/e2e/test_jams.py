@@ -31,11 +31,14 @@ def test_a_gang_declared_in_a_tag_waits_until_all_of_it_fits(cluster, folder, ga
     assert (folder / "result").read_text() == spark.SUMS
 
 
-def test_drivers_that_leave_no_room_for_an_executor_take_turns(cluster, folder, gate):
+def test_drivers_that_leave_no_room_for_an_executor_take_turns(start_cluster, folder, gate):
+    cluster = start_cluster(nodes=1)  # It has learned nothing of this job.
     # The hog makes both start at once, before either has said that its executor takes 3 GB.
     hog(cluster, gate, 4)
     options = "--num-executors=1", "--executor-memory=2g"
-    jobs = {path: spark.start_sums(cluster, path, *options) for path in (folder / "a", folder / "b")}
+    jobs = {
+        path: spark.start_sums(cluster, path, *options) for path in (folder / "a", folder / "b")
+    }
     applications = sorted(spark.await_id(job) for job in jobs.values())
     gate.open()
 

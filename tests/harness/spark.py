@@ -37,7 +37,9 @@ def submit(
 
 def start_sums(workspace: Workspace, result: Path, *options: Argument) -> Process:
     """In cluster mode. It writes SUMS to `result`."""
-    return submit(workspace, "cluster", *options, "--class=heddle.jobs.SparkSums", stock_jar(), result)
+    return submit(
+        workspace, "cluster", *options, "--class=heddle.jobs.SparkSums", stock_jar(), result
+    )
 
 
 def await_id(job: Process) -> str:
