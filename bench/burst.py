@@ -80,7 +80,7 @@ def run(options: argparse.Namespace) -> Table:
     return Table(
         rows,
         [
-            f"{_JOBS} jobs, each a 1 GB Java AM with {_TASKS} 1 GB tasks of `{_TASK}`, on two 4 GB nodes.",
+            f"{_JOBS} jobs of a Java AM and {_TASKS} x `{_TASK}`, 1 GB each, on two 4 GB nodes.",
             "Hadoop is warmed up with two jobs. Heddle has seen none.",
             f"Medians of {options.rounds} runs.",
         ],

@@ -1,4 +1,4 @@
-"""Grants a second in the core alone, under each scheduler, and the cost of admission and refresh."""
+"""Grants a second in the core alone, by scheduler, and the costs of admission and refresh."""
 
 import argparse
 import json
@@ -69,7 +69,7 @@ def run(options: argparse.Namespace) -> Table:
         [
             "Grants: {:,} nodes, {:,} leaf queues, {:,} applications.".format(*_LARGE),
             "Cost ratio: the time for a grant, over that in a cluster a tenth the size.",
-            "Admission cost: a backlog's grant with that many AMs held back, over one with no gate.",
+            "Admission cost: a backlog's grant with that many AMs held back, over one with none.",
             f"Refresh: from the files to the last grant, with {_MANY_QUEUES[1]:,} leaf queues.",
             f"Medians of {options.rounds} runs, in processor time of one thread.",
         ],
