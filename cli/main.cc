@@ -16,6 +16,7 @@
 #include "cli/output.h"
 #include "cli/run.h"
 #include "cli/sim/command.h"
+#include "cli/state.h"
 #include "nodemanager/node_manager.h"
 #include "resourcemanager/resource_manager.h"
 
@@ -39,6 +40,7 @@ class CommandLine {
     AddApp();
     AddConfig();
     AddSim();
+    AddState();
     AddRemote(app_, "refresh", "Make the ResourceManager read its queues again", Refresh);
     AddDaemon("resourcemanager", "Run the ResourceManager in the foreground",
               resourcemanager::kSiteFiles, resourcemanager::Run);
@@ -68,6 +70,13 @@ class CommandLine {
   CLI::App& Add(CLI::App& parent, const char* name, const char* help, const Action& action) {
     return *parent.add_subcommand(name, help)->footer("")->callback([this, action] {
       action_ = action;
+    });
+  }
+
+  // A group's callback runs after that of its subcommand, whose action must stay.
+  CLI::App& AddGroup(const char* name, const char* help, const Action& by_default) {
+    return *Add(app_, name, help, {}).require_subcommand(0, 1)->callback([this, by_default] {
+      if (!action_) action_ = by_default;
     });
   }
 
@@ -211,11 +220,8 @@ class CommandLine {
         return function({conf_, overrides_, json_, keys_});
       };
     };
-    // A group's callback runs after that of its subcommand, whose action must stay.
-    CLI::App& group = Add(app_, "config", "Show each setting's value and where it came from", {});
-    group.require_subcommand(0, 1)->callback([this, show = with_site(ShowConfig)] {
-      if (!action_) action_ = show;
-    });
+    CLI::App& group = AddGroup("config", "Show each setting's value and where it came from",
+                               with_site(ShowConfig));
     group.add_option("keys", keys_, "Only these, or those below them: yarn.scheduler")
         ->type_name("KEY");
     CLI::App& check =
@@ -231,6 +237,30 @@ class CommandLine {
       Print(SettingsReference());
       return 0;
     });
+  }
+
+  void AddState() {
+    const auto with_config =
+        [this](const std::function<Status(const Config&)>& function) -> Action {
+      return [this, function]() -> Result<int> {
+        RETURN_IF_ERROR(NeedConf());
+        ASSIGN_OR_RETURN(const Config config, Config::Load(conf_, resourcemanager::kSiteFiles));
+        RETURN_IF_ERROR(function(config));
+        return 0;
+      };
+    };
+    CLI::App& group =
+        AddGroup("state", "List what a stopped ResourceManager has stored",
+                 with_config([this](const Config& config) { return ShowState(config, json_); }));
+    group.add_flag("--json", json_, "Print JSON");
+    CLI::App& remove = Add(group, "remove", "Take one application out of the store",
+                           with_config([this](const Config& config) {
+                             return RemoveFromState(config, app_options_.id);
+                           }));
+    remove.add_option("id", app_options_.id, "Its containers are stopped at the next start")
+        ->required();
+    AddConf(group);
+    AddConf(remove);
   }
 
   void AddSim() {

@@ -7,6 +7,7 @@ heddle_folder(
           life_cycle.cc
           masters.cc
           nodes.cc
+          recovery.cc
           reports/queue_reports.cc
           reports/reports.cc
           rules/access.cc

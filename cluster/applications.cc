@@ -85,6 +85,10 @@ Status Applications::FitToQueue(Submission& submission, const scheduler::Queue& 
   ASSIGN_OR_RETURN(submission.priority,
                    PriorityIn(state_, leaf, submission.user, submission.priority));
   submission.lifetime = LifetimeIn(leaf, submission.lifetime);
+  return FitMasterAsks(submission, leaf);
+}
+
+Status Applications::FitMasterAsks(Submission& submission, const scheduler::Queue& leaf) {
   if (submission.unmanaged) return {};
   const std::string& master_label = state_.settings.master_label;
   RETURN_IF_ERROR(NormalizeAsks(state_, leaf,
@@ -95,6 +99,7 @@ Status Applications::FitToQueue(Submission& submission, const scheduler::Queue& 
 
 Status Applications::Submit(Submission submission) {
   const ApplicationId id = submission.id;
+  if (!state_.store_fault.ok()) return {Code::kFailed, state_.store_fault.message()};
   if (state_.applications.contains(id)) return {};
   RETURN_IF_ERROR(Normalize(submission));
   const int limit = state_.settings.max_active_applications;
@@ -119,23 +124,92 @@ Status Applications::Submit(Submission submission) {
   }
 
   Application& application = state_.applications[id];
-  const int priority = submission.priority.value_or(0);
-  scheduler::App* parent = FindParent(declared->profile, submission.user);
-  scheduler::App& claim = state_.scheduler.AddApp(id, *leaf, submission.user.name, priority,
-                                                  std::move(declared->profile), parent);
-  application = {.submission = std::move(submission),
-                 .queue = path,
-                 .priority = priority,
-                 .claim = &claim,
-                 .submit_time = state_.wall_time()};
-  claim.owner = state_.live_applications[id] = &application;
-  SetLifetime(application, application.submission.lifetime);
-  application.start_within = StartDeadlineIn(state_, *leaf, declared->start_within);
-  if (application.start_within && application.start_within < kMaxLifetime) {
-    state_.SetAlarm(application, state_.now + *application.start_within);
-  }
+  application.priority = submission.priority.value_or(0);
+  application.submission = std::move(submission);
+  application.submit_time = state_.wall_time();
+  Enroll(application, *leaf, std::move(*declared));
+  if (state_.unsaved) state_.unsaved->submitted.push_back(id);
   life_cycle_.StartAttempt(application);
   return {};
+}
+
+void Applications::Enroll(Application& application, scheduler::Queue& leaf, Declarations declared) {
+  const User& user = application.submission.user;
+  scheduler::App* parent = FindParent(declared.profile, user);
+  application.queue = leaf.path;
+  application.claim = &state_.scheduler.AddApp(
+      application.id(), leaf, user.name, application.priority, std::move(declared.profile), parent);
+  application.claim->owner = state_.live_applications[application.id()] = &application;
+  SetLifetime(application, application.submission.lifetime);
+  application.start_within = StartDeadlineIn(state_, leaf, declared.start_within);
+  if (application.start_within && application.start_within < kMaxLifetime &&
+      application.launch_time == Time()) {
+    state_.SetAlarm(application,
+                    application.submit_time + *application.start_within - state_.wall_clock_lead);
+  }
+}
+
+// Its own, or if that has gone, where a job that names none would go.
+Result<scheduler::Queue*> Applications::QueueToRestoreIn(const Application& application) {
+  scheduler::QueueTree& queues = state_.scheduler.queues();
+  Result<scheduler::Queue*> own = queues.Obtain(application.queue);
+  if (own.ok()) return own;
+  const Submission& submission = application.submission;
+  const Result<std::string> path =
+      state_.scheduler.policy().Place({submission.user, "", submission.name}, queues);
+  Result<scheduler::Queue*> other = path.ok() ? queues.Obtain(*path) : path.status();
+  if (!other.ok() || !CheckSubmitter(state_, **other, submission.user).ok()) return own;
+  state_.effects.emplace_back(effect::Notice{fmt::format(
+      "{} moves to {}, as its queue {} has gone", application.id(), *path, application.queue)});
+  state_.NoteUnsaved(application.id());
+  return other;
+}
+
+void Applications::Restore(Application& application, Status obstacle) {
+  Submission& submission = application.submission;
+  Attempt& attempt = application.attempt();
+  const auto abandon = [&](const Status& why) {
+    life_cycle_.Abandon(application,
+                        why.In("It cannot go on after the ResourceManager's restart").message());
+  };
+  if (application.is_tethered) return abandon({Code::kAborted, "its client has gone"});
+  const Result<scheduler::Queue*> leaf = QueueToRestoreIn(application);
+  if (!leaf.ok()) return abandon(leaf.status());
+  if (obstacle.ok()) obstacle = FitMasterAsks(submission, **leaf);
+  Result<Declarations> declared = obstacle.ok() ? ReadTags(state_, submission, **leaf) : obstacle;
+  if (!declared.ok()) {
+    if (attempt.state == AttemptState::kScheduled) return abandon(declared.status());
+    // The AM that it has may run on, but it can have no other.
+    submission.max_attempts = 1;
+    declared = Declarations{{submission.type, submission.name}};
+  }
+  if (HasEnded(application.state)) submission.lifetime.reset();
+  Enroll(application, **leaf, std::move(*declared));
+  application.claim->record = application.record;
+  application.has_done_work = application.launch_time != Time();  // For all that is known.
+  application.mailbox.last_granted = state_.BeforeFirstContainer(attempt.id);
+  if (application.MayHoldContainers()) state_.scheduler.Resume(*application.claim);
+  if (attempt.state == AttemptState::kScheduled) return life_cycle_.AskForMaster(application);
+  state_.silent_masters.Renew(application.id(), state_.now);
+  if (attempt.state != AttemptState::kRunning) return;
+  // Its AM must register again.
+  attempt.state = AttemptState::kLaunched;
+  application.state = ApplicationState::kAccepted;
+}
+
+void Applications::Withdraw(std::span<const ApplicationId> ids, const std::string& why) {
+  for (const ApplicationId& id : ids) {
+    const auto found = state_.live_applications.find(id);
+    if (found == state_.live_applications.end() || HasEnded(found->second->state)) continue;
+    life_cycle_.Fail(*found->second, why);
+  }
+}
+
+void Applications::Tether(const ApplicationId& id, const User& user) {
+  if (const Result<Application*> application = FindToModify(id, user); application.ok()) {
+    (*application)->is_tethered = true;
+    state_.NoteUnsaved(id);
+  }
 }
 
 // A child goes ahead of others, so the claim to be one counts only if it is plausible.
@@ -168,13 +242,13 @@ Status Applications::Kill(const ApplicationId& id, const User& user, const std::
   ASSIGN_OR_RETURN(Application* const application, FindToModify(id, user));
   life_cycle_.Kill(*application, fmt::format("Application {} was killed by user {}{}{}", id,
                                              user.name, reason.empty() ? "" : ": ", reason));
-  return {};
+  return state_.Confirm();
 }
 
 Status Applications::FailAttempt(const AttemptId& id, const User& user) {
   ASSIGN_OR_RETURN(const Attempt* attempt, state_.FindAttempt(id));
   ASSIGN_OR_RETURN(Application* const application, FindToModify(id.application, user));
-  if (attempt->state >= AttemptState::kFinishing) return {};
+  if (attempt->state >= AttemptState::kFinishing) return state_.Confirm();
   life_cycle_.FailAttempt(*application, fmt::format("Attempt failed by user {}.", user.name), true);
   return {};
 }
@@ -188,13 +262,14 @@ Status Applications::Move(const ApplicationId& id, const User& user, const std::
   if (leaf == nullptr) {
     return Error(Code::kInvalid, "The queue {} does not exist", Truncate(path, kMaxNameBytes));
   }
-  if (leaf == application->claim->queue) return {};
+  if (leaf == application->claim->queue) return state_.Confirm();
   RETURN_IF_ERROR(queues.CheckLeaf(path));
   RETURN_IF_ERROR(CheckSubmitter(state_, *leaf, user));
   RETURN_IF_ERROR(CheckEntry(*leaf, application->submission.user.name));
   RETURN_IF_ERROR(CheckMove(state_, *application, *leaf));
   state_.scheduler.Move(*application->claim, *leaf);
   application->queue = path;
+  state_.NoteUnsaved(id);
   return {};
 }
 
@@ -204,6 +279,7 @@ Result<int> Applications::SetPriority(const ApplicationId& id, const User& user,
   ASSIGN_OR_RETURN(application->priority,
                    PriorityIn(state_, *application->claim->queue, user, priority));
   state_.scheduler.SetPriority(*application->claim, application->priority);
+  state_.NoteUnsaved(id);
   return application->priority;
 }
 
@@ -214,6 +290,7 @@ Result<Time> Applications::SetExpiry(const ApplicationId& id, const User& user, 
   const std::optional<Duration> lifetime =
       LifetimeIn(*application->claim->queue, expiry - application->submit_time);
   SetLifetime(*application, lifetime);
+  state_.NoteUnsaved(id);
   return application->submit_time + *lifetime;
 }
 

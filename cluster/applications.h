@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cluster/life_cycle.h"
+#include "cluster/rules/tags.h"
 #include "cluster/state.h"
 
 namespace heddle::cluster {
@@ -19,6 +20,17 @@ class Applications {
 
   // Takes effect at once. Succeeds, and changes nothing, if the application has ended.
   Status Kill(const ApplicationId& id, const User& user, const std::string& reason);
+
+  // It is to be killed if its client's connection breaks, and so at a restart.
+  void Tether(const ApplicationId& id, const User& user);
+
+  // Gives a live application from the store its place in the scheduler, or else fails it.
+  void Restore(Application& application, Status obstacle);
+
+  // Writes fail, or with no `fault` succeed again. While there is one, submissions are refused.
+  void NoteStoreFault(const Status& fault) { state_.store_fault = fault; }
+  // Fails applications whose submitters have been told that they could not be stored.
+  void Withdraw(std::span<const ApplicationId> ids, const std::string& why);
 
   // Does nothing to an attempt that has ended.
   Status FailAttempt(const AttemptId& id, const User& user);
@@ -41,6 +53,9 @@ class Applications {
  private:
   Status Normalize(Submission& submission) const;
   Status FitToQueue(Submission& submission, const scheduler::Queue& leaf);
+  Status FitMasterAsks(Submission& submission, const scheduler::Queue& leaf);
+  Result<scheduler::Queue*> QueueToRestoreIn(const Application& application);
+  void Enroll(Application& application, scheduler::Queue& leaf, Declarations declared);
   Result<Application*> FindToModify(const ApplicationId& id, const User& user);
   scheduler::App* FindParent(scheduler::Profile& profile, const User& user);
   void SetLifetime(Application& application, std::optional<Duration> lifetime);

@@ -18,7 +18,8 @@ namespace heddle::cluster {
 //   reply = cluster.masters().Allocate(...);      // Or any other command, or none.
 //   for (const Effect& effect : cluster.Settle()) ...;
 //
-// and comes back no later than next_deadline().
+// and comes back no later than next_deadline(). If it has a store, it writes
+// recovery().TakeChanges() there before it passes on the reply, the effects or any later ones.
 class Cluster {
  public:
   Cluster(Settings settings, Time start_time);
@@ -42,6 +43,7 @@ class Cluster {
   Masters& masters() { return masters_; }
   Nodes& nodes() { return nodes_; }
   Labels& labels() { return labels_; }
+  Recovery& recovery() { return recovery_; }
 
   // They show all, or just what `viewer` may see. They must not outlive `viewer`.
   Reports reports() const { return {state_, nullptr}; }
@@ -58,7 +60,8 @@ class Cluster {
   Masters masters_{state_, containers_, life_cycle_};
   Jams jams_{state_, life_cycle_};
   Labels labels_{state_};
-  Nodes nodes_{state_, life_cycle_, labels_};
+  Recovery recovery_{state_, containers_, life_cycle_, applications_, labels_};
+  Nodes nodes_{state_, containers_, life_cycle_, labels_, recovery_};
 };
 
 }  // namespace heddle::cluster

@@ -35,6 +35,38 @@ Container* Containers::GrantNext() {
   return &container;
 }
 
+void Containers::Reinstate(Application& application, const Node& node, const ContainerId& id,
+                           const ContainerNews::Grant& grant) {
+  Container& container = state_.containers[id];
+  const scheduler::Pool& pool = *node.room->pool;
+  container.id = id;
+  container.application = &application;
+  container.node = node.room;
+  container.node_name = node.name;
+  container.label = &pool.label;
+  container.created = grant.created;
+  container.version = grant.version;
+  container.is_master = application.attempt().master == id;
+  // Nothing says which label it asked for, so the application's own stands in.
+  const std::string& own = application.submission.label;
+  const bool borrows =
+      !pool.exclusive && !container.is_master &&
+      pool.label != (own.empty() ? application.claim->queue->spec->default_label : own);
+  container.ask = {grant.key, grant.size, borrows ? scheduler::Pool::kUnlabelled : pool.index};
+  state_.scheduler.Reinstate(*application.claim, container);
+  application.usage.Change(grant.size, state_.now);
+  application.mailbox.accounted_for.insert(id);
+  MarkStarted(container);
+}
+
+void Containers::TellOfEarlier(const ContainerId& id, ContainerExit exit, const NodeName* node) {
+  Application* application = state_.FindHeir(id);
+  if (application == nullptr) return;
+  application->mailbox.accounted_for.insert(id);
+  application->mailbox.ended.push_back({id, std::move(exit), node});
+  state_.Notify(*application);
+}
+
 void Containers::SetSize(Container& container, const Resources& size) {
   const Resources before = container.size();
   state_.scheduler.Resize(container, size);
@@ -88,7 +120,9 @@ void Containers::Remove(Container& container, ContainerExit exit) {
   if (unheard) {
     std::erase(application.mailbox.granted, &container);
   } else if (!container.is_master) {
-    application.mailbox.ended.push_back({id, std::move(exit)});
+    const bool has_started = container.stage == Container::Stage::kStarted;
+    application.mailbox.ended.push_back(
+        {id, std::move(exit), has_started ? container.node_name : nullptr});
     state_.Notify(application);
   }
   state_.containers.erase(id);

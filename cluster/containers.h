@@ -13,6 +13,13 @@ class Containers {
   // Turns the scheduler's next grant into a container. Null if there is none to make.
   Container* GrantNext();
 
+  // Counts a container that has run on `node` since before a restart. It must fit there.
+  void Reinstate(Application& application, const Node& node, const ContainerId& id,
+                 const ContainerNews::Grant& grant);
+
+  // Tells an AM, once, of the end of a task from before a restart. For any other it does nothing.
+  void TellOfEarlier(const ContainerId& id, ContainerExit exit, const NodeName* node);
+
   // Shrinks it at once, or asks for the room to grow. The AM hears when it has changed.
   void SetSize(Container& container, const Resources& size);
 

@@ -117,7 +117,8 @@ void Jams::Review() {
 
 Application* Jams::ChooseToRequeue(const admission::Standstill& standstill) const {
   const Settings& settings = state_.settings;
-  if (!settings.admission.breaks_standstills ||
+  // Tasks may be at work on a node that has yet to report.
+  if (!settings.admission.breaks_standstills || !state_.awaited_nodes.empty() ||
       (!standstill.is_certain() && !settings.requeue_working))
     return nullptr;
   const auto loss = [this](const Application& application) {

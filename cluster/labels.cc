@@ -74,7 +74,29 @@ Status Labels::Add(std::span<const Label> labels, const User& user) {
     }
   }
   Declare(labels);
+  for (const Label& label : labels) state_.added_labels.insert(label.name);
+  NoteUnsaved();
   return {};
+}
+
+void Labels::NoteUnsaved() {
+  if (state_.unsaved) state_.unsaved->labels = true;
+}
+
+StoredLabels Labels::Describe() const {
+  StoredLabels stored{.assigned = state_.assigned_labels};
+  for (const std::string& name : state_.added_labels) {
+    stored.added.push_back(
+        {name, state_.scheduler.nodes().pools()[state_.labels.at(name)].exclusive});
+  }
+  return stored;
+}
+
+void Labels::Restore(const StoredLabels& stored) {
+  if (!state_.settings.labels_enabled) return;
+  Declare(stored.added);
+  for (const Label& label : stored.added) state_.added_labels.insert(label.name);
+  state_.assigned_labels = stored.assigned;
 }
 
 void Labels::Declare(std::span<const Label> labels) {
@@ -108,6 +130,8 @@ Status Labels::Remove(std::span<const std::string> names, const User& user) {
   }
   for (const std::string& name : names) {
     state_.labels.erase(name);
+    state_.added_labels.erase(name);
+    NoteUnsaved();
     std::erase_if(state_.assigned_labels, [&](const auto& entry) { return entry.second == name; });
     for (auto& [id, node] : state_.nodes) {
       if (node.own_label == name) node.own_label.clear();
@@ -134,6 +158,7 @@ Status Labels::Assign(const std::map<NodeId, std::string>& labels, bool nodes_mu
       assigned.erase(assigned.lower_bound(id), assigned.upper_bound({id.host, Address::kMaxPort}));
     }
     assigned[id] = name;
+    NoteUnsaved();
     ApplyToHost(id.host);
   }
   return {};

@@ -29,6 +29,10 @@ class Labels {
   // The same for one that a node reports, if labels are enabled.
   Status Adopt(const std::string& name);
 
+  StoredLabels Describe() const;
+  // Does nothing if labels are off.
+  void Restore(const StoredLabels& stored);
+
   // By what is assigned to the node, else to its host, else by what it reports.
   int PoolOf(const Node& node) const;
   // Moves a running node there.
@@ -37,6 +41,7 @@ class Labels {
  private:
   Status CheckChange(const User& user) const;
   Status CheckRoomFor(std::span<const Label> labels) const;
+  void NoteUnsaved();
   void ApplyToHost(const std::string& host);
 
   State& state_;

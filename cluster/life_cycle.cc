@@ -21,7 +21,9 @@ void LifeCycle::StartAttempt(Application& application, Duration delay) {
   // Containers that were kept may have ended unheard of.
   std::vector<EndedContainer> ended = std::move(application.mailbox.ended);
   if (!application.submission.keep_containers) ended.clear();
-  application.mailbox = {.last_granted = {id}, .ended = std::move(ended)};
+  application.mailbox = {.last_granted = state_.BeforeFirstContainer(id),
+                         .ended = std::move(ended)};
+  state_.NoteUnsaved(application.id());
 
   if (application.submission.unmanaged) {
     application.attempt().state = AttemptState::kLaunched;
@@ -38,11 +40,22 @@ void LifeCycle::AskForMaster(Application& application) {
   state_.scheduler.AskForMaster(*application.claim, application.submission.master_asks);
 }
 
+void LifeCycle::UndoLaunch(Application& application) {
+  Attempt& attempt = application.attempt();
+  attempt.state = AttemptState::kScheduled;
+  attempt.master.reset();
+  state_.silent_masters.Erase(application.id());
+  state_.NoteUnsaved(application.id());
+  AskForMaster(application);
+}
+
 void LifeCycle::GrantAll() {
   while (Container* container = containers_.GrantNext()) {
     if (!container->is_master) continue;
     Application& application = *container->application;
     application.attempt().master = container->id;
+    application.attempt().master_node = *container->node_name;
+    state_.NoteUnsaved(application.id());
     application.attempt().state = AttemptState::kLaunched;
     if (application.launch_time == Time()) application.launch_time = state_.wall_time();
     state_.silent_masters.Renew(application.id(), state_.now);
@@ -141,6 +154,14 @@ void LifeCycle::Fail(Application& application, const std::string& why) {
   Retire(application);
 }
 
+void LifeCycle::Abandon(Application& application, const std::string& why) {
+  const bool has_verdict = HasEnded(application.state);
+  application.attempt().state = has_verdict ? AttemptState::kFinished : AttemptState::kFailed;
+  application.attempt().finish_time = state_.wall_time();
+  if (!has_verdict) Conclude(application, ApplicationState::kFailed, FinalStatus::kFailed, why);
+  Archive(application);
+}
+
 void LifeCycle::Kill(Application& application, const std::string& why) {
   if (HasEnded(application.state)) return;
   application.attempt().diagnostics = Truncate(why, kMaxDiagnosticsBytes);
@@ -153,6 +174,10 @@ void LifeCycle::EndContainer(Container& container, ContainerExit exit) {
   if (!container.is_master) return containers_.Remove(container, std::move(exit));
   Application& application = *container.application;
   containers_.Remove(container, {});
+  OnMasterExit(application, exit);
+}
+
+void LifeCycle::OnMasterExit(Application& application, const ContainerExit& exit) {
   FailAttempt(application,
               fmt::format("AM Container for {} exited with exitCode: {}\n{}",
                           application.attempt().id, exit.status,
@@ -198,6 +223,7 @@ void LifeCycle::Conclude(Application& application, ApplicationState state, Final
   application.diagnostics = Truncate(diagnostics, kMaxDiagnosticsBytes);
   application.finish_time = state_.wall_time();
   state_.lifetimes.erase({application.deadline, application.id()});
+  state_.NoteUnsaved(application.id());
   ++state_.outcomes[application.queue][state];
   SetState(application, state);
 }
@@ -210,12 +236,18 @@ void LifeCycle::Retire(Application& application) {
   }
   state_.live_applications.erase(application.id());
   application.mailbox = {};
+  Archive(application);
+}
+
+void LifeCycle::Archive(Application& application) {
+  state_.NoteUnsaved(application.id());
   application.submission.master_launch.reset();  // It holds the user's credentials.
   state_.completed.push_back(application.id());
 }
 
 void LifeCycle::ForgetOldApplications() {
   while (std::ssize(state_.completed) > state_.settings.max_completed_applications) {
+    state_.NoteUnsaved(state_.completed.front());
     state_.applications.erase(state_.completed.front());
     state_.completed.pop_front();
   }

@@ -17,6 +17,8 @@ class LifeCycle {
   // With a `delay`, it asks for its AM only when its alarm has gone off.
   void StartAttempt(Application& application, Duration delay = {});
   void AskForMaster(Application& application);
+  // Its AM was granted before a restart, and never reached the node. It asks for one anew.
+  void UndoLaunch(Application& application);
   void MarkRegistered(Application& application, MasterEndpoint endpoint);
 
   // The AM has given its verdict. A managed AM keeps its containers until it exits.
@@ -34,8 +36,13 @@ class LifeCycle {
   void Fail(Application& application, const std::string& why);
   void Kill(Application& application, const std::string& why);
 
+  // The same for a stored application that the scheduler cannot take.
+  void Abandon(Application& application, const std::string& why);
+
   // The container is no longer on its node. If it held an AM, the attempt ends too.
   void EndContainer(Container& container, ContainerExit exit);
+
+  void OnMasterExit(Application& application, const ContainerExit& exit);
 
   // Tells its node to stop it, then does the same.
   void AbortContainer(Container& container, const std::string& why);
@@ -59,6 +66,7 @@ class LifeCycle {
   void Conclude(Application& application, ApplicationState state, FinalStatus status,
                 const std::string& diagnostics);
   void Retire(Application& application);
+  void Archive(Application& application);
 
   State& state_;
   Containers& containers_;

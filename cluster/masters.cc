@@ -63,6 +63,7 @@ Result<Registration> Masters::Register(const AttemptId& id, const MasterEndpoint
                      submission.access, state_.scheduler.sizing().counts_vcores};
   for (const Container* container : application->Containers()) {
     if (container->is_master || container->stage == Container::Stage::kGranted) continue;
+    if (!submission.keep_containers) break;  // It has not forgotten those from before a restart.
     reply.inherited.push_back(HandOver(*container));
   }
   return reply;
@@ -82,6 +83,12 @@ Result<std::shared_ptr<const Allocation>> Masters::Allocate(const AttemptId& id,
   }
   RETURN_IF_ERROR(Check(*application, request));
 
+  if (state_.unsaved && mailbox.last_reply) {
+    for (const EndedContainer& ended : mailbox.last_reply->ended) {
+      if (ended.node != nullptr)
+        state_.effects.emplace_back(effect::ForgetContainer{ended.node, ended.id});
+    }
+  }
   mailbox.awaits_news = false;
   Allocation reply;
   if (!HasEnded(application->state)) {
@@ -147,9 +154,13 @@ void Masters::Apply(Application& application, const AllocateRequest& request) {
   }
   for (const ContainerId& id : request.releases) {
     Container* container = state_.FindContainer(id);
-    if (container == nullptr || container->is_master) continue;
     static const std::string kWhy = "Container released by application";
-    life_cycle_.AbortContainer(*container, kWhy);
+    if (container != nullptr) {
+      if (!container->is_master) life_cycle_.AbortContainer(*container, kWhy);
+    } else if (application.mailbox.accounted_for.size() < kMaxRows) {
+      // If its node has yet to report, it is stopped then.
+      containers_.TellOfEarlier(id, {ContainerExit::kAborted, kWhy}, nullptr);
+    }
   }
   state_.scheduler.Blacklist(*application.claim, request.blacklist_additions,
                              request.blacklist_removals);
@@ -261,7 +272,7 @@ Status Masters::Start(const AttemptId& id, const ContainerId& container_id, Laun
 Status Masters::Finish(const AttemptId& id, FinalStatus verdict, const std::string& diagnostics,
                        const std::string& tracking_url) {
   const Result<Application*> known = state_.FindApplication(id.application);
-  if (known.ok() && HasEnded((*known)->state)) return {};
+  if (known.ok() && HasEnded((*known)->state)) return state_.Confirm();
   ASSIGN_OR_RETURN(Application* const application, HearRegistered(id));
   SetTrackingUrl(application->attempt(), tracking_url);
   life_cycle_.Finish(*application, verdict, diagnostics);

@@ -29,6 +29,8 @@ Status Nodes::Join(const NodeInventory& inventory) {
     node.name = &state_.node_names.emplace_back(NodeName{inventory.id, inventory.http_address});
   }
   node.own_label = inventory.label;
+  node.incarnation = inventory.incarnation;
+  state_.NoteUnsaved(inventory.id);
   if (node.room == nullptr) {
     node.id = inventory.id;
     node.rack = inventory.rack;
@@ -41,6 +43,7 @@ Status Nodes::Join(const NodeInventory& inventory) {
   labels_.Apply(node);
   state_.scheduler.SetOpen(*node.room, true);
   Heartbeat(node.id);
+  recovery_.OnJoined(node, inventory.containers);
 
   const std::vector<ContainerId> counted = node.Containers();
   std::set<ContainerId> missing(counted.begin(), counted.end());
@@ -72,8 +75,9 @@ void Nodes::Report(const NodeId& id, const ContainerNews& news) {
     if (news.exit) life_cycle_.EndContainer(*container, *news.exit);
   } else if (const Node* node = news.exit ? nullptr : FindRunning(id)) {
     // Its token was still good when its room had been taken back.
-    state_.effects.emplace_back(
-        effect::StopContainer{id, news.id, "The ResourceManager does not count this container"});
+    const std::string why = "The ResourceManager does not count this container";
+    state_.effects.emplace_back(effect::StopContainer{id, news.id, why});
+    containers_.TellOfEarlier(news.id, {ContainerExit::kAborted, why}, node->name);
     NoteApplication(*node, news.id.application());
   }
 }
@@ -116,12 +120,21 @@ void Nodes::EndContainers(const std::vector<ContainerId>& ids, const std::string
 
 void Nodes::NoteChange(Node& node, NodeState state) {
   node.state = state;
+  state_.NoteUnsaved(node.id);
   state_.node_changes.erase(node.last_change);
   node.last_change = ++state_.last_node_change;
   state_.node_changes[node.last_change] = &node;
 }
 
 void Nodes::Expire() {
+  // AMs must hear of these, as nothing else tells them that their tasks there have gone.
+  for (const auto& [id, stored] : recovery_.Expire()) {
+    const NodeName& name = state_.node_names.emplace_back(NodeName{id, stored.http_address});
+    Node& node = state_.nodes[id] = {id, &name, stored.rack, stored.label, stored.capacity};
+    state_.gone_nodes.Renew(id, state_.now);
+    NoteChange(node, NodeState::kLost);
+    state_.effects.emplace_back(effect::NodeLost{id});
+  }
   while (const std::optional<NodeId> id = state_.silent_nodes.PopExpired(state_.now)) {
     Remove(state_.nodes.at(*id), NodeState::kLost, "Container released on a *lost* node");
     state_.effects.emplace_back(effect::NodeLost{*id});
@@ -133,7 +146,8 @@ void Nodes::Expire() {
 }
 
 Time Nodes::next_deadline() const {
-  return std::min(state_.silent_nodes.next_deadline(), state_.gone_nodes.next_deadline());
+  return std::min({state_.silent_nodes.next_deadline(), state_.gone_nodes.next_deadline(),
+                   recovery_.next_deadline()});
 }
 
 }  // namespace heddle::cluster

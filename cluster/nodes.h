@@ -7,15 +7,10 @@
 #include "cluster/containers.h"
 #include "cluster/labels.h"
 #include "cluster/life_cycle.h"
+#include "cluster/recovery.h"
 #include "cluster/state.h"
 
 namespace heddle::cluster {
-
-// What a node says of one container.
-struct ContainerNews {
-  ContainerId id;
-  std::optional<ContainerExit> exit;  // Unset while it runs.
-};
 
 // All that a node has, sent each time it connects.
 struct NodeInventory {
@@ -26,13 +21,19 @@ struct NodeInventory {
   Resources capacity;
   std::vector<ContainerNews> containers;
   std::vector<ApplicationId> applications;
+  int64_t incarnation = 0;  // It changes when the node forgets its containers.
 };
 
 // What nodes tell the cluster. Word from a node that has not joined, or has been lost, is ignored.
 class Nodes {
  public:
-  Nodes(State& state, LifeCycle& life_cycle, Labels& labels)
-      : state_(state), life_cycle_(life_cycle), labels_(labels) {}
+  Nodes(State& state, Containers& containers, LifeCycle& life_cycle, Labels& labels,
+        Recovery& recovery)
+      : state_(state),
+        containers_(containers),
+        life_cycle_(life_cycle),
+        labels_(labels),
+        recovery_(recovery) {}
 
   // The node is new or back. Whatever was missed while it was away is settled, both ways.
   Status Join(const NodeInventory& inventory);
@@ -57,8 +58,10 @@ class Nodes {
   void NoteChange(Node& node, NodeState state);
 
   State& state_;
+  Containers& containers_;
   LifeCycle& life_cycle_;
   Labels& labels_;
+  Recovery& recovery_;
 };
 
 }  // namespace heddle::cluster

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <set>
@@ -26,6 +27,11 @@ using scheduler::User;
 //   kAccepted <-> kRunning -> kFinished     The AM registers; then it gives its verdict.
 //   either -> kFailed, kKilled
 enum class ApplicationState { kAccepted, kRunning, kFinished, kFailed, kKilled };
+
+inline std::string_view NameOf(ApplicationState state) {
+  constexpr std::array kNames = {"ACCEPTED", "RUNNING", "FINISHED", "FAILED", "KILLED"};
+  return kNames.at(static_cast<size_t>(state));
+}
 
 inline bool HasEnded(ApplicationState state) { return state > ApplicationState::kRunning; }
 
@@ -142,6 +148,21 @@ struct Label {
 struct EndedContainer {
   ContainerId id;
   ContainerExit exit;
+  const NodeName* node = nullptr;  // If one has had it.
+};
+
+// What a node says of one container.
+struct ContainerNews {
+  struct Grant {
+    Resources size;
+    AskKey key;
+    Time created;
+    int32_t version = 0;
+  };
+
+  ContainerId id;
+  std::optional<ContainerExit> exit;  // Unset while it runs.
+  std::optional<Grant> grant;         // Of one that runs, when its node joins.
 };
 
 struct NodeReport {
@@ -174,6 +195,12 @@ struct StopContainer {
   ContainerId container;
   std::string reason;
   bool at_once = false;  // With SIGKILL, and no SIGTERM first.
+};
+
+// Its AM has heard of its end, so the node need not report that to a later ResourceManager.
+struct ForgetContainer {
+  const NodeName* node = nullptr;
+  ContainerId container;
 };
 
 // The node may now drop what it keeps for the application.
@@ -212,7 +239,7 @@ struct Notice {
 
 using Effect =
     std::variant<effect::StartContainer, effect::ResizeContainer, effect::StopContainer,
-                 effect::FinishApplication, effect::ApplicationChanged, effect::WakeMaster,
-                 effect::NodeLost, effect::Standstill, effect::Notice>;
+                 effect::ForgetContainer, effect::FinishApplication, effect::ApplicationChanged,
+                 effect::WakeMaster, effect::NodeLost, effect::Standstill, effect::Notice>;
 
 }  // namespace heddle::cluster

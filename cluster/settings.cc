@@ -125,6 +125,7 @@ Settings Settings::Read(SettingsReader& reader) {
       .master_expiry = reader.Get(keys::kMasterExpiry),
       .node_expiry = reader.Get(keys::kNodeExpiry),
       .grant_expiry = reader.Get(keys::kGrantExpiry),
+      .report_wait = reader.Get(keys::kReportWait),
       .gang_timeout = reader.Get(keys::kGangTimeout),
       .gang_retries = reader.Get(keys::kGangRetries),
       .suspect_after = reader.Get(keys::kSuspectAfter),

@@ -45,6 +45,7 @@ struct Settings {
   Duration master_expiry{};
   Duration node_expiry{};
   Duration grant_expiry{};
+  Duration report_wait{};
   Duration gang_timeout{};
   int gang_retries = 0;
   Duration suspect_after{};

@@ -51,6 +51,11 @@ std::set<NodeId> Application::NodesUsed() const {
   return ids;
 }
 
+bool Application::MayHoldContainers() const {
+  return attempt().state != AttemptState::kScheduled ||
+         (submission.keep_containers && attempts.size() > 1);
+}
+
 State::State(Settings settings, Time start_time)
     : settings(std::move(settings)),
       start_time(start_time),
@@ -87,6 +92,32 @@ Result<const Attempt*> State::FindAttempt(const AttemptId& id) const {
 Container* State::FindContainer(const ContainerId& id) {
   const auto container = containers.find(id);
   return container == containers.end() ? nullptr : &container->second;
+}
+
+Application* State::FindHeir(const ContainerId& id) {
+  const auto found = live_applications.find(id.application());
+  if (id.epoch() >= epoch || found == live_applications.end()) return nullptr;
+  Application& application = *found->second;
+  const Result<const Attempt*> attempt = FindAttempt(id.attempt);
+  if (!attempt.ok() || (*attempt)->master == id || application.mailbox.accounted_for.contains(id)) {
+    return nullptr;
+  }
+  const bool may_be_held =
+      *attempt == &application.attempt() || application.submission.keep_containers;
+  return may_be_held && application.MayHoldContainers() && application.claim->running ? &application
+                                                                                      : nullptr;
+}
+
+ContainerId State::BeforeFirstContainer(const AttemptId& id) const {
+  return {id, epoch << ContainerId::kSequenceBits};
+}
+
+void State::NoteUnsaved(const ApplicationId& id) {
+  if (unsaved) unsaved->applications.insert(id);
+}
+
+void State::NoteUnsaved(const NodeId& id) {
+  if (unsaved) unsaved->nodes.insert(id);
 }
 
 void State::SetAlarm(Application& application, Time time) {

@@ -18,6 +18,7 @@
 
 #include "cluster/records.h"
 #include "cluster/settings.h"
+#include "cluster/stored.h"
 #include "cluster/usage_meter.h"
 #include "common/expiry_list.h"
 #include "scheduler/scheduler.h"
@@ -38,6 +39,7 @@ struct Node {
   Resources capacity;
   NodeState state = NodeState::kRunning;
   Time last_heard;
+  int64_t incarnation = 0;
   int64_t last_change = 0;          // Its key in State::node_changes.
   scheduler::Node* room = nullptr;  // Set while it is running. Its owner is `name`.
 };
@@ -82,41 +84,23 @@ struct Mailbox {
   absl::flat_hash_set<const NodeName*> nodes_with_token;
   int64_t node_token_generation = 0;
   bool awaits_news = false;
+  // Containers from before a restart that have been taken back, or whose end it has been told.
+  std::set<ContainerId> accounted_for;
 };
 
-struct Attempt : AttemptReport {
-  bool counts_as_failure = false;
-  int64_t tasks_started = 0;
-};
-
-struct Application {
-  const ApplicationId& id() const { return submission.id; }
-  Attempt& attempt() { return attempts.back(); }
-  const Attempt& attempt() const { return attempts.back(); }
+struct Application : ApplicationFacts {
   std::vector<Container*> Containers() const;  // By id.
   std::set<NodeId> NodesUsed() const;
+  bool MayHoldContainers() const;
 
-  Submission submission;
-  std::string queue;  // Its full path.
-  int priority = 0;
   scheduler::App* claim = nullptr;  // Null once its last attempt has ended. Its owner is this.
-  ApplicationState state = ApplicationState::kAccepted;
-  FinalStatus final_status = FinalStatus::kUndefined;
-  std::string diagnostics;
-  Time submit_time;
-  Time launch_time;
-  Time finish_time;
-  Time deadline = kNever;         // Its key in State::lifetimes.
-  std::vector<Attempt> attempts;  // Never empty. All but the last have ended.
-  Mailbox mailbox;                // Of the last attempt.
+  Mailbox mailbox;                  // Of the last attempt.
   absl::flat_hash_set<const NodeName*> nodes_used;
   UsageMeter usage;
   bool has_done_work = false;  // It has started a task, or submitted a child.
-  int requeues = 0;
-  int late_gangs = 0;
   std::optional<Duration> start_within;
-  Time alarm = kNever;            // Its key in State::alarms.
-  scheduler::TrackRecord record;  // Once it has no claim.
+  Time deadline = kNever;  // Its key in State::lifetimes.
+  Time alarm = kNever;     // Its key in State::alarms.
 };
 
 // How many applications have ended in a leaf queue, in each way.
@@ -132,6 +116,22 @@ struct State {
     Time since;
   };
 
+  // What has changed since the store was last told.
+  struct Unsaved {
+    bool empty() const { return applications.empty() && nodes.empty() && !labels; }
+
+    std::set<ApplicationId> applications;
+    std::vector<ApplicationId> submitted;
+    std::set<NodeId> nodes;
+    bool labels = false;
+  };
+
+  // It was running before a restart, and has not joined since.
+  struct AwaitedNode {
+    StoredNode stored;
+    std::vector<AttemptId> masters;
+  };
+
   State(Settings settings, Time start_time);
 
   // These fail with the status that a client should get.
@@ -141,6 +141,19 @@ struct State {
 
   // Null unless it is live.
   Container* FindContainer(const ContainerId& id);
+
+  // For a task from before a restart that is not yet accounted for, the live application whose AM
+  // may hold it. Otherwise null.
+  Application* FindHeir(const ContainerId& id);
+
+  // The one before the first that this ResourceManager may grant to the attempt.
+  ContainerId BeforeFirstContainer(const AttemptId& id) const;
+
+  // The answer to a call that repeats a change. That may not have reached the store.
+  Status Confirm() const { return store_fault; }
+
+  void NoteUnsaved(const ApplicationId& id);
+  void NoteUnsaved(const NodeId& id);
 
   Time wall_time() const { return now + wall_clock_lead; }
 
@@ -172,6 +185,7 @@ struct State {
   int64_t node_token_generation = 0;
 
   std::map<std::string, int> labels;              // The index of each one's pool.
+  std::set<std::string> added_labels;             // By administrators.
   std::map<NodeId, std::string> assigned_labels;  // Port 0 stands for all of a host's nodes.
   bool has_warned_of_vcores = false;
 
@@ -183,6 +197,11 @@ struct State {
   // An application's deadline to start, that of its gang to assemble, or the end of its back-off.
   std::set<std::pair<Time, ApplicationId>> alarms;
   Standstill standstill;
+
+  int64_t epoch = 0;
+  std::map<NodeId, AwaitedNode> awaited_nodes;
+  std::optional<Unsaved> unsaved;  // Unset if there is no store.
+  Status store_fault;              // Of the last write.
 
   std::vector<Effect> effects;
 };

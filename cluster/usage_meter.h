@@ -17,6 +17,14 @@ class UsageMeter {
     since_ = now;
   }
 
+  // Starts from an earlier Total().
+  void Resume(const Resources& total, Time now) {
+    for (int type = 0; type < Resources::kMaxTypes; ++type) {
+      seconds_[type] = static_cast<double>(total[type]);
+    }
+    since_ = now;
+  }
+
   // In resource-seconds.
   Resources Total(Time now) const {
     Resources total;

@@ -8,6 +8,7 @@ find_package(absl CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)  # Also finds RE2.
 find_package(glog CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
+find_package(RocksDB CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)

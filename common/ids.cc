@@ -8,7 +8,7 @@
 namespace heddle {
 namespace {
 
-constexpr int kSequenceBits = 40;
+constexpr int kSequenceBits = ContainerId::kSequenceBits;
 constexpr int64_t kMaxSequence = (int64_t{1} << kSequenceBits) - 1;
 constexpr int64_t kMaxEpoch = std::numeric_limits<int64_t>::max() >> kSequenceBits;
 
@@ -59,7 +59,7 @@ Result<ContainerId> ContainerId::Parse(std::string_view text) {
 }
 
 std::string ContainerId::ToString() const {
-  const int64_t epoch = number >> kSequenceBits;
+  const int64_t epoch = this->epoch();
   return fmt::format("container_{}{}_{:04}_{:02}_{:06}",
                      epoch > 0 ? fmt::format("e{:02}_", epoch) : "",
                      application().cluster_timestamp_ms, application().number, attempt.number,

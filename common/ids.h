@@ -45,7 +45,10 @@ struct AttemptId {
 struct ContainerId {
   static Result<ContainerId> Parse(std::string_view text);
 
+  static constexpr int kSequenceBits = 40;
+
   const ApplicationId& application() const { return attempt.application; }
+  int64_t epoch() const { return number >> kSequenceBits; }
   std::string ToString() const;
   auto operator<=>(const ContainerId&) const = default;
 
@@ -55,7 +58,7 @@ struct ContainerId {
   }
 
   AttemptId attempt;
-  int64_t number = 0;  // The epoch, above a sequence number of 40 bits.
+  int64_t number = 0;  // The epoch, above a sequence number.
 };
 
 // Where a node serves the container management protocol.

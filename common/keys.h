@@ -99,6 +99,14 @@ inline const IntKey kMaxActiveApplications{"heddle.resourcemanager.max-active-ap
                                            "100000", 1, "Past this, submissions are refused."};
 inline const IntKey kMaxCompletedApplications{"yarn.resourcemanager.max-completed-applications",
                                               "1000", 0, "How many ended applications are kept."};
+inline const BoolKey kRecovery{"yarn.resourcemanager.recovery.enabled", "true",
+                               "Applications outlive a restart of the ResourceManager."};
+inline const FoldersKey kStoreFolder{"heddle.store.dir", "${hadoop.tmp.dir}/heddle-store",
+                                     "Where the ResourceManager keeps its state."};
+inline const DurationKey kReportWait{
+    "yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms", "10000", 1ms, 0ms,
+    "After a restart, the longest that new ApplicationMasters and queues near their limits wait "
+    "for all nodes to report."};
 inline const DurationKey kMasterExpiry{"yarn.am.liveness-monitor.expiry-interval-ms", "900000", 1ms,
                                        1ms, "An ApplicationMaster this silent has failed."};
 inline const DurationKey kNodeExpiry{"yarn.nm.liveness-monitor.expiry-interval-ms", "600000", 1ms,

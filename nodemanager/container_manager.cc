@@ -26,8 +26,7 @@ Status ContainerManager::Start(const hadoop::ContainerTokenIdentifier& grant,
   const auto container =
       std::make_shared<Container>(node_, id, std::move(owner), std::move(plan),
                                   std::bind_front(&ContainerManager::OnEnd, this, id));
-  const Record& record = records_[id] = {
-      grant.resource(), Time(Duration(grant.expiry_time_stamp())), container, {}, grant.version()};
+  const Record& record = records_[id] = {grant, container};
   on_change_(Describe(id, record));
   container->Start();
   return {};
@@ -65,11 +64,26 @@ void ContainerManager::OnEnd(const ContainerId& id, const ContainerExit& exit) {
   record.exit = exit;
   on_change_(Describe(id, record));
 
-  to_forget_.emplace(std::max(rpc::WallClock() + kMemory, record.token_expiry), id);
-  while (to_forget_.begin()->first < rpc::WallClock()) {
-    records_.erase(to_forget_.extract(to_forget_.begin()).value().second);
+  const Time now = rpc::WallClock();
+  to_forget_.emplace(std::max(now + kMemory, Time(Duration(record.grant.expiry_time_stamp()))), id);
+  while (to_forget_.begin()->first < now) {
+    const ContainerId old = to_forget_.extract(to_forget_.begin()).value().second;
+    if (IsWorthReporting(old, records_.at(old))) {
+      to_forget_.emplace(now + kMemory, old);
+    } else {
+      records_.erase(old);
+    }
   }
   if (on_empty_ && records_.size() == to_forget_.size()) std::exchange(on_empty_, nullptr)();
+}
+
+bool ContainerManager::IsWorthReporting(const ContainerId& id, const Record& record) const {
+  return record.container || (!record.is_heard && HasApplication(id.application()));
+}
+
+void ContainerManager::NoteHeard(const ContainerId& id) {
+  if (const auto record = records_.find(id); record != records_.end())
+    record->second.is_heard = true;
 }
 
 bool ContainerManager::IsLive(const ContainerId& id) const {
@@ -80,12 +94,12 @@ bool ContainerManager::IsLive(const ContainerId& id) const {
 Status ContainerManager::Update(const hadoop::ContainerTokenIdentifier& grant) {
   const ContainerId id = rpc::FromWire(grant.container_id());
   if (!IsLive(id)) return Error(Code::kInvalid, "Container {} does not run on this node", id);
-  Record& record = records_.at(id);
-  if (grant.version() < record.version) {
-    return Error(Code::kInvalid, "Container {} has version {} already", id, record.version);
+  hadoop::ContainerTokenIdentifier& known = records_.at(id).grant;
+  if (grant.version() < known.version()) {
+    return Error(Code::kInvalid, "Container {} has version {} already", id, known.version());
   }
-  record.size = grant.resource();
-  record.version = grant.version();
+  *known.mutable_resource() = grant.resource();
+  known.set_version(grant.version());
   return {};
 }
 
@@ -140,7 +154,7 @@ void ContainerManager::ShutDown(rpc::Task done) {
 
 hadoop::ContainerStatus ContainerManager::Describe(const ContainerId& id, const Record& record) {
   hadoop::ContainerStatus status = rpc::ToWire(id, record.exit);
-  *status.mutable_capability() = record.size;
+  *status.mutable_capability() = record.grant.resource();
   status.set_container_sub_state(record.container ? record.container->sub_state()
                                                   : hadoop::CSS_DONE);
   if (record.container) status.set_state(hadoop::C_RUNNING);
@@ -155,9 +169,8 @@ std::optional<hadoop::ContainerStatus> ContainerManager::StatusOf(const Containe
 
 void ContainerManager::List(node::Hello& hello) const {
   for (const auto& [id, record] : records_) {
-    if (record.container || HasApplication(id.application())) {
-      *hello.add_containers() = Describe(id, record);
-    }
+    if (IsWorthReporting(id, record)) *hello.add_containers() = Describe(id, record);
+    if (record.container) *hello.add_grants() = record.grant;
   }
   for (const auto& [id, owner] : applications_) *hello.add_applications() = rpc::ToWire(id);
 }

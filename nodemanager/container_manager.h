@@ -15,7 +15,8 @@ namespace heddle::nodemanager {
 // The containers and applications of one node. Its callers have checked who is asking.
 class ContainerManager {
  public:
-  // An ended container is remembered this long, and for as long as its token could start it again.
+  // An ended container is remembered this long, for as long as its token could start it again, and
+  // until its AM has heard of it or its application has ended.
   static constexpr std::chrono::minutes kMemory{10};
 
   // `on_change` hears when a container is accepted, and when it ends. `shuffle` may be null.
@@ -32,6 +33,9 @@ class ContainerManager {
   void Stop(const ContainerId& id, ContainerExit why, bool at_once = false);
   void Signal(const hadoop::SignalContainerRequest& request);
 
+  // Its AM knows that it has ended.
+  void NoteHeard(const ContainerId& id);
+
   // Stops its containers, and removes its folders once they have gone.
   void FinishApplication(const ApplicationId& id);
 
@@ -47,16 +51,16 @@ class ContainerManager {
 
  private:
   struct Record {
-    hadoop::Resource size;
-    Time token_expiry;
+    hadoop::ContainerTokenIdentifier grant;
     std::shared_ptr<Container> container;  // Null once it has ended.
     ContainerExit exit;
-    int32_t version = 0;
+    bool is_heard = false;
   };
 
   Result<ResourceCache::Owner> JoinApplication(const hadoop::ContainerTokenIdentifier& grant,
                                                const hadoop::ContainerLaunchContext& context);
   void OnEnd(const ContainerId& id, const ContainerExit& exit);
+  bool IsWorthReporting(const ContainerId& id, const Record& record) const;
   std::vector<ContainerId> LiveContainers(const ApplicationId& id) const;
   static hadoop::ContainerStatus Describe(const ContainerId& id, const Record& record);
 

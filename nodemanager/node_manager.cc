@@ -53,6 +53,7 @@ class NodeManager {
     hello.set_http_address(Address{node_.id.host, node_.settings.http_port}.ToString());
     *hello.mutable_capacity() = rpc::ToWire(node_.settings.capacity, node_.settings.types);
     hello.set_label(node_.settings.label);
+    hello.set_incarnation(EpochMs(started_));
     containers_.List(hello);
     return hello;
   }
@@ -82,6 +83,8 @@ class NodeManager {
         return containers_.Stop(rpc::FromWire(order.stop().id()),
                                 {ContainerExit::kStoppedByManager, order.stop().reason()},
                                 order.stop().at_once());
+      case node::ManagerMessage::kForget:
+        return containers_.NoteHeard(rpc::FromWire(order.forget()));
       case node::ManagerMessage::kSignal:
         return containers_.Signal(order.signal());
       case node::ManagerMessage::kFinishApplication:
@@ -116,6 +119,7 @@ class NodeManager {
     containers_.ShutDown(one_part_done);
   }
 
+  const Time started_ = rpc::WallClock();
   ResourceCache cache_;
   NodeServices node_;
   ContainerManager containers_;

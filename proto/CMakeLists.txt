@@ -10,7 +10,8 @@ set(protos
     hadoop/tokens.proto
     heddle/api.proto
     heddle/logs.proto
-    heddle/node.proto)
+    heddle/node.proto
+    heddle/store.proto)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})

@@ -15,6 +15,11 @@ heddle_folder(
           refresher.cc
           resource_manager.cc
           settings.cc
+          store/application_record.cc
+          store/format.cc
+          store/journal.cc
+          store/rocks_store.cc
+          store/stored_state.cc
           token_authority.cc
   USES common proto scheduler admission cluster rpc
-  PRIVATE absl::time)
+  PRIVATE absl::time RocksDB::rocksdb-shared)

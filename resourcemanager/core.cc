@@ -1,12 +1,24 @@
 #include "resourcemanager/core.h"
 
+#include <glog/logging.h>
+
+#include "resourcemanager/store/format.h"
+
 namespace heddle::resourcemanager {
 
-Core::Core(cluster::Settings settings, Groups groups, OnEffect on_effect)
+Core::Core(cluster::Settings settings, Groups groups, std::unique_ptr<Store> store, int64_t epoch,
+           cluster::Changes stored, OnEffect on_effect)
     : groups_(std::move(groups)),
       on_effect_(std::move(on_effect)),
+      has_store_(store != nullptr),
+      journal_(std::move(store), std::bind_front(&Core::OnStoreHealth, this)),
       cluster_(std::move(settings), rpc::Now()),
-      thread_([this] { loop_.Run(); }) {}
+      thread_([this] { loop_.Run(); }) {
+  if (!has_store_) return;
+  Tell([epoch, stored = std::move(stored)](cluster::Cluster& cluster) mutable {
+    cluster.recovery().Begin(epoch, std::move(stored));
+  });
+}
 
 Core::~Core() { loop_.Stop(); }
 
@@ -23,14 +35,50 @@ void Core::Advance() {
   cluster_.Advance(now, rpc::WallClock() - now);
 }
 
-void Core::Settle(rpc::Task reply) {
-  std::vector<cluster::Effect> effects = cluster_.Settle();
-  if (reply || !effects.empty()) {
-    rpc::EventLoop::Main().Post(
-        [this, reply = std::move(reply), effects = std::move(effects)]() mutable {
-          if (reply) reply();
-          for (const cluster::Effect& effect : effects) on_effect_(effect);
+void Core::Publish(const cluster::Changes& changes, Journal::Done reply,
+                   std::vector<cluster::Effect> effects) {
+  journal_.Commit(EncodeChanges(changes, types()),
+                  [this, reply = std::move(reply), effects = std::move(effects),
+                   submitted = changes.submitted](const Status& stored) mutable {
+                    if (!stored.ok() && !submitted.empty()) {
+                      Tell([stored, submitted](cluster::Cluster& cluster) {
+                        cluster.applications().Withdraw(submitted, stored.message());
+                      });
+                    }
+                    if (reply) reply(stored);
+                    for (const cluster::Effect& effect : effects) {
+                      const auto* start = std::get_if<cluster::effect::StartContainer>(&effect);
+                      const bool must_wait =
+                          !stored.ok() && start != nullptr && start->container.is_master;
+                      must_wait ? CarryAfterFault(*start) : on_effect_(effect);
+                    }
+                  });
+}
+
+// An AM that the store does not know of would be started again after a crash.
+void Core::CarryAfterFault(const cluster::effect::StartContainer& start) {
+  journal_.AfterFault([this, start] {
+    Run([id = start.container.id](
+            cluster::Cluster& cluster) { return cluster.reports().OfContainer(id).ok(); },
+        [this, start](bool is_still_wanted) {
+          if (is_still_wanted) on_effect_(start);
         });
+  });
+}
+
+void Core::OnStoreHealth(const Status& fault) {
+  LOG(WARNING) << (fault.ok() ? "The store can be written again" : fault.message());
+  Tell([fault](cluster::Cluster& cluster) { cluster.applications().NoteStoreFault(fault); });
+}
+
+void Core::Settle(Journal::Done reply) {
+  std::vector<cluster::Effect> effects = cluster_.Settle();
+  cluster::Changes changes = cluster_.recovery().TakeChanges();
+  if (reply || !effects.empty() || !changes.empty()) {
+    rpc::EventLoop::Main().Post([this, changes = std::move(changes), reply = std::move(reply),
+                                 effects = std::move(effects)]() mutable {
+      Publish(changes, std::move(reply), std::move(effects));
+    });
   }
   // Most commands put a deadline off. The timer is then left to fire early, which does no harm.
   if (cluster_.next_deadline() >= timer_deadline_) return;

@@ -6,6 +6,7 @@
 
 #include "cluster/cluster.h"
 #include "resourcemanager/groups.h"
+#include "resourcemanager/store/journal.h"
 #include "rpc/net/event_loop.h"
 #include "rpc/reply.h"
 
@@ -15,7 +16,7 @@ namespace heddle::resourcemanager {
 //
 // Call its methods on the main loop. Commands run on the core's thread in the order given, so they
 // must capture by value. Results and effects come back to the main loop in that same order, where
-// they are encoded and signed.
+// they are encoded and signed, but only once the store has what they depend on.
 class Core {
  public:
   // Past this many unanswered calls, callers are told to try again.
@@ -23,7 +24,9 @@ class Core {
 
   using OnEffect = std::function<void(const cluster::Effect&)>;
 
-  Core(cluster::Settings settings, Groups groups, OnEffect on_effect);
+  // `stored` is what `store` holds. With no store, it and `epoch` are ignored.
+  Core(cluster::Settings settings, Groups groups, std::unique_ptr<Store> store, int64_t epoch,
+       cluster::Changes stored, OnEffect on_effect);
   ~Core();
 
   // These never change, so any thread may read them.
@@ -38,12 +41,14 @@ class Core {
   // Runs `command(cluster)`, then `done(result)`, then the command's effects.
   template <typename Command, typename Done>
   void Run(Command command, Done done) {
-    loop_.Post([this, command = std::move(command), done = std::move(done)]() mutable {
-      Advance();
-      Settle([result = command(cluster_), done = std::move(done)]() mutable {
-        done(std::move(result));
-      });
+    RunAndStore(std::move(command), [done = std::move(done)](auto result, const Status&) mutable {
+      done(std::move(result));
     });
+  }
+
+  // For state that is not the Cluster's. Later results wait for it too.
+  void Save(Writes writes) {
+    journal_.Commit(std::move(writes), [](const Status&) {});
   }
 
   // Runs a command that has no result.
@@ -57,11 +62,11 @@ class Core {
       return reply(Status(Code::kUnavailable, "The ResourceManager is overloaded"));
     }
     ++calls_in_flight_;
-    Run(std::move(command),
-        [this, reply = std::move(reply), encode = std::move(encode)](auto result) mutable {
-          --calls_in_flight_;
-          Respond(reply, result, encode);
-        });
+    RunAndStore(std::move(command), [this, reply = std::move(reply), encode = std::move(encode)](
+                                        auto result, const Status& stored) mutable {
+      --calls_in_flight_;
+      stored.ok() ? Respond(reply, result, encode) : reply(stored);
+    });
   }
 
   // Shows `visit` each application that passes `filter`, by id, until it returns false. Other
@@ -71,6 +76,16 @@ class Core {
                         rpc::Task done, const ApplicationId& first = {});
 
  private:
+  template <typename Command, typename Done>
+  void RunAndStore(Command command, Done done) {
+    loop_.Post([this, command = std::move(command), done = std::move(done)]() mutable {
+      Advance();
+      Settle([result = command(cluster_), done = std::move(done)](const Status& stored) mutable {
+        done(std::move(result), stored);
+      });
+    });
+  }
+
   template <typename Encode>
   static void Respond(rpc::Reply& reply, const Status& status, Encode& encode) {
     status.ok() ? reply(encode()) : reply(status);
@@ -82,11 +97,17 @@ class Core {
   }
 
   void Advance();
-  void Settle(rpc::Task reply);
+  void Settle(Journal::Done reply);
+  void Publish(const cluster::Changes& changes, Journal::Done reply,
+               std::vector<cluster::Effect> effects);
+  void CarryAfterFault(const cluster::effect::StartContainer& start);
+  void OnStoreHealth(const Status& fault);
 
   Groups groups_;
   OnEffect on_effect_;
   int calls_in_flight_ = 0;
+  const bool has_store_;
+  Journal journal_;
 
   // These belong to the core's thread.
   cluster::Cluster cluster_;

@@ -19,6 +19,26 @@ cluster::ContainerNews ReadNews(const hadoop::ContainerStatus& status) {
   return news;
 }
 
+std::vector<cluster::ContainerNews> ReadContainers(const node::Hello& hello,
+                                                   const ResourceTypes& types) {
+  std::map<ContainerId, std::optional<cluster::ContainerNews::Grant>> grants;
+  for (const hadoop::ContainerTokenIdentifier& grant : hello.grants()) {
+    const Result<Resources> size = rpc::FromWire(grant.resource(), types);
+    if (!size.ok()) continue;
+    grants[rpc::FromWire(grant.container_id())] = {
+        *size,
+        {grant.priority().priority(), grant.allocation_request_id()},
+        Time(Duration(grant.creation_time())),
+        grant.version()};
+  }
+  std::vector<cluster::ContainerNews> containers;
+  for (const hadoop::ContainerStatus& status : hello.containers()) {
+    cluster::ContainerNews& news = containers.emplace_back(ReadNews(status));
+    news.grant = grants[news.id];
+  }
+  return containers;
+}
+
 void AddKeys(const rpc::SigningKeys& keys, google::protobuf::RepeatedPtrField<node::Key>& out) {
   for (const auto& [id, secret] : keys) {
     node::Key& key = *out.Add();
@@ -97,7 +117,8 @@ Status NodeLinks::Receive(const LinkPtr& link, std::string_view bytes) {
 Status NodeLinks::Greet(const LinkPtr& link, const node::Hello& hello) {
   cluster::NodeInventory inventory{rpc::FromWire(hello.id()), hello.http_address()};
   ASSIGN_OR_RETURN(inventory.capacity, rpc::FromWire(hello.capacity(), core_.types()));
-  for (const auto& status : hello.containers()) inventory.containers.push_back(ReadNews(status));
+  inventory.containers = ReadContainers(hello, core_.types());
+  inventory.incarnation = hello.incarnation();
   for (const auto& id : hello.applications()) inventory.applications.push_back(rpc::FromWire(id));
   inventory.label = hello.label();
 
@@ -206,6 +227,12 @@ void NodeLinks::Carry(const effect::StopContainer& effect) {
   message.mutable_stop()->set_reason(effect.reason);
   message.mutable_stop()->set_at_once(effect.at_once);
   Send(effect.node, message);
+}
+
+void NodeLinks::Carry(const effect::ForgetContainer& effect) {
+  node::ManagerMessage message;
+  *message.mutable_forget() = rpc::ToWire(effect.container);
+  Send(*effect.node, message);
 }
 
 void NodeLinks::Carry(const effect::FinishApplication& effect) {

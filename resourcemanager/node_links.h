@@ -25,6 +25,7 @@ class NodeLinks {
   void Carry(const cluster::effect::StartContainer& effect);
   void Carry(const cluster::effect::ResizeContainer& effect);
   void Carry(const cluster::effect::StopContainer& effect);
+  void Carry(const cluster::effect::ForgetContainer& effect);
   void Carry(const cluster::effect::FinishApplication& effect);
   void Carry(const cluster::effect::NodeLost& effect);
 

@@ -4,6 +4,7 @@
 
 #include <glog/logging.h>
 
+#include "common/plural.h"
 #include "common/text.h"
 #include "resourcemanager/api/admin_service.h"
 #include "resourcemanager/api/applications_service.h"
@@ -12,6 +13,7 @@
 #include "resourcemanager/hadoop/client_protocol.h"
 #include "resourcemanager/hadoop/master_protocol.h"
 #include "resourcemanager/settings.h"
+#include "resourcemanager/store/stored_state.h"
 #include "rpc/daemon.h"
 
 namespace heddle::resourcemanager {
@@ -22,8 +24,18 @@ namespace effect = cluster::effect;
 // Joins the parts, and hands each effect to the one that carries it out.
 class ResourceManager {
  public:
-  ResourceManager(Config config, Settings settings)
-      : config_(std::move(config)), settings_(std::move(settings)) {}
+  ResourceManager(Config config, Settings settings, StoredState stored)
+      : config_(std::move(config)),
+        settings_(std::move(settings)),
+        core_(settings_.cluster, settings_.groups, std::move(stored.store), stored.contents.epoch,
+              std::move(stored.contents.cluster),
+              [this](const cluster::Effect& effect) {
+                std::visit([this](const auto& each) { this->Carry(each); }, effect);
+              }),
+        tokens_(stored.contents.keys, settings_.key_periods, core_.settings(), core_.start_time(),
+                [this] { OnKeysChanged(); }) {
+    core_.Save(EncodeKeys(tokens_.Save()));
+  }
 
   void Refresh() { refresher_.RefreshUnasked(); }
 
@@ -53,26 +65,22 @@ class ResourceManager {
   void Carry(const auto& effect) { nodes_.Carry(effect); }
 
   void Carry(const effect::ApplicationChanged& effect) {
-    constexpr std::array kStates = {"ACCEPTED", "RUNNING", "FINISHED", "FAILED", "KILLED"};
     const std::string first_line = effect.diagnostics.substr(0, effect.diagnostics.find('\n'));
-    LOG(INFO) << effect.application.ToString() << " is "
-              << kStates.at(static_cast<size_t>(effect.state)) << (first_line.empty() ? "" : ": ")
-              << Truncate(first_line, 500);
+    LOG(INFO) << effect.application.ToString() << " is " << NameOf(effect.state)
+              << (first_line.empty() ? "" : ": ") << Truncate(first_line, 500);
     applications_service_.Carry(effect);
   }
 
-  void OnNodeKeysChanged() {
+  void OnKeysChanged() {
+    core_.Save(EncodeKeys(tokens_.Save()));
     nodes_.SendKeysToAll();
     core_.Tell([](cluster::Cluster& cluster) { cluster.masters().ForgetNodeTokens(); });
   }
 
   Config config_;
   Settings settings_;
-  Core core_{settings_.cluster, settings_.groups, [this](const cluster::Effect& effect) {
-               std::visit([this](const auto& each) { this->Carry(each); }, effect);
-             }};
-  TokenAuthority tokens_{settings_.key_periods, core_.settings(), core_.start_time(),
-                         [this] { OnNodeKeysChanged(); }};
+  Core core_;
+  TokenAuthority tokens_;
 
   rpc::GrpcServer grpc_server_{settings_.access};
   rpc::IpcServer client_server_{{.protocol = ClientProtocol::kName,
@@ -128,7 +136,14 @@ Status Run(const Config& config, const std::function<void(const std::string&)>& 
   rpc::EventLoop& loop = rpc::EventLoop::Main();
   loop.OnSignals({SIGTERM, SIGINT}, [&loop](int) { loop.Stop(); });
   LogRules(settings.cluster.policy->rules());
-  ResourceManager manager(reader.config(), std::move(settings));
+  StoredState stored;
+  if (const std::optional<fs::path> folder = settings.store_folder) {
+    ASSIGN_OR_RETURN(stored, StoredState::Claim(*folder, settings.cluster.types));
+    LOG(INFO) << "Epoch " << stored.contents.epoch << " begins, with "
+              << Plural(std::ssize(stored.contents.cluster.applications), "application") << " from "
+              << folder->string();
+  }
+  ResourceManager manager(reader.config(), std::move(settings), std::move(stored));
   loop.OnSignals({SIGHUP}, [&manager](int) { manager.Refresh(); });
   ASSIGN_OR_RETURN(const std::string addresses, manager.Listen());
   LOG(INFO) << "The ResourceManager serves " << addresses;

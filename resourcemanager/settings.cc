@@ -4,6 +4,7 @@
 
 #include "common/keys.h"
 #include "common/text.h"
+#include "resourcemanager/store/stored_state.h"
 #include "rpc/daemon.h"
 
 namespace heddle::resourcemanager {
@@ -20,7 +21,9 @@ Settings::Settings(SettingsReader& reader)
       grpc_address(rpc::ReadListenAddress(reader, keys::kGrpcAddress, keys::kManagerBindHost)),
       public_grpc_address(rpc::ReadManagerAddress(reader)),
       max_call_bytes(reader.Get(keys::kMaxCallSize)),
-      heartbeat_interval(reader.Get(keys::kHeartbeatInterval)) {}
+      heartbeat_interval(reader.Get(keys::kHeartbeatInterval)) {
+  if (reader.Get(keys::kRecovery)) store_folder = StoredState::ReadFolder(reader);
+}
 
 void LogRules(const scheduler::Rules& rules) {
   LOG(INFO) << "The " << rules.name << " has its queues from "

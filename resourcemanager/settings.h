@@ -25,6 +25,7 @@ struct Settings {
   Address public_grpc_address;
   size_t max_call_bytes;
   Duration heartbeat_interval;
+  std::optional<fs::path> store_folder;  // Unset if recovery is off.
 };
 
 // Says which scheduler runs, from which file, and what limits AMs.

@@ -18,14 +18,31 @@ int32_t FirstKeyId() {
 
 }  // namespace
 
-KeyRing::KeyRing(Duration period, Duration grace, std::function<void()> on_roll)
-    : period_(period), grace_(grace), on_roll_(std::move(on_roll)), current_id_(FirstKeyId()) {
-  keys_[current_id_] = rpc::RandomBytes(kKeyBytes);
-  keys_[current_id_ + 1] = rpc::RandomBytes(kKeyBytes);
-  timer_.After(period_, [this] { Roll(); });
+KeyRing::KeyRing(const store::KeyRing& stored, Duration period, Duration grace,
+                 std::function<void()> on_roll)
+    : period_(period),
+      grace_(grace),
+      on_roll_(std::move(on_roll)),
+      keys_(stored.secrets().begin(), stored.secrets().end()),
+      current_id_(stored.has_current_id() ? stored.current_id() : FirstKeyId()),
+      rolled_at_(stored.has_rolled_at() ? Time(Duration(stored.rolled_at())) : rpc::WallClock()) {
+  for (const int32_t id : {current_id_, current_id_ + 1})
+    keys_.try_emplace(id, rpc::RandomBytes(kKeyBytes));
+  // Nobody could get a new token while there was no ResourceManager.
+  retired_at_.assign(keys_.size() - 2, rpc::Now());
+  timer_.After(std::min(period_, rolled_at_ + period_ - rpc::WallClock()), [this] { Roll(); });
+}
+
+store::KeyRing KeyRing::Save() const {
+  store::KeyRing stored;
+  for (const auto& [id, secret] : keys_) (*stored.mutable_secrets())[id] = secret;
+  stored.set_current_id(current_id_);
+  stored.set_rolled_at(EpochMs(rolled_at_));
+  return stored;
 }
 
 void KeyRing::Roll() {
+  rolled_at_ = rpc::WallClock();
   keys_[++current_id_ + 1] = rpc::RandomBytes(kKeyBytes);
   retired_at_.push_back(rpc::Now());
   while (retired_at_.front() + grace_ < retired_at_.back()) {
@@ -53,13 +70,23 @@ TokenAuthority::Periods TokenAuthority::Periods::Read(SettingsReader& reader) {
 
 // An AM that is alive calls, and so gets its new token, within the expiry. A container is started
 // within its own, and the node then keeps the key of that AM's node token.
-TokenAuthority::TokenAuthority(const Periods& periods, const cluster::Settings& settings,
-                               Time start_time, const std::function<void()>& on_node_keys_changed)
+TokenAuthority::TokenAuthority(const store::Keys& stored, const Periods& periods,
+                               const cluster::Settings& settings, Time start_time,
+                               const std::function<void()>& on_change)
     : types_(settings.types),
       start_time_(start_time),
-      master_ring_(periods.master, 2 * settings.master_expiry, [] {}),
-      node_ring_(periods.node, 2 * settings.grant_expiry, on_node_keys_changed),
-      container_ring_(periods.container, 2 * settings.grant_expiry, on_node_keys_changed) {}
+      master_ring_(stored.master(), periods.master, 2 * settings.master_expiry, on_change),
+      node_ring_(stored.node(), periods.node, 2 * settings.grant_expiry, on_change),
+      container_ring_(stored.container(), periods.container, 2 * settings.grant_expiry, on_change) {
+}
+
+store::Keys TokenAuthority::Save() const {
+  store::Keys stored;
+  *stored.mutable_master() = master_ring_.Save();
+  *stored.mutable_node() = node_ring_.Save();
+  *stored.mutable_container() = container_ring_.Save();
+  return stored;
+}
 
 hadoop::Token TokenAuthority::MasterToken(const AttemptId& attempt) const {
   hadoop::AMRMTokenIdentifier identifier;

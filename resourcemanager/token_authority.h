@@ -8,6 +8,7 @@
 #include "cluster/settings.h"
 #include "common/settings_reader.h"
 #include "proto/hadoop/tokens.pb.h"
+#include "proto/heddle/store.pb.h"
 #include "rpc/net/event_loop.h"
 #include "rpc/security/crypto.h"
 
@@ -17,7 +18,11 @@ namespace heddle::resourcemanager {
 // have it by then, and is kept for `grace` after it has signed its last.
 class KeyRing {
  public:
-  KeyRing(Duration period, Duration grace, std::function<void()> on_roll);
+  // `stored` is from Save(), or is empty.
+  KeyRing(const store::KeyRing& stored, Duration period, Duration grace,
+          std::function<void()> on_roll);
+
+  store::KeyRing Save() const;
 
   int32_t current_id() const { return current_id_; }
   const rpc::SigningKeys& keys() const { return keys_; }
@@ -34,6 +39,7 @@ class KeyRing {
   std::function<void()> on_roll_;
   rpc::SigningKeys keys_;
   int32_t current_id_;
+  Time rolled_at_;               // By the wall clock.
   std::deque<Time> retired_at_;  // For each key before the current one.
   rpc::Timer timer_;
 };
@@ -55,9 +61,12 @@ class TokenAuthority {
     bool needs_new_token = false;
   };
 
-  // `on_node_keys_changed` is called whenever nodes must be sent the keys anew.
-  TokenAuthority(const Periods& periods, const cluster::Settings& settings, Time start_time,
-                 const std::function<void()>& on_node_keys_changed);
+  // `on_change` is called whenever the keys must be stored and sent to nodes anew.
+  TokenAuthority(const store::Keys& stored, const Periods& periods,
+                 const cluster::Settings& settings, Time start_time,
+                 const std::function<void()>& on_change);
+
+  store::Keys Save() const;
 
   hadoop::Token MasterToken(const AttemptId& attempt) const;
   hadoop::Token NodeToken(const AttemptId& attempt, const cluster::ContainerInfo& container) const;

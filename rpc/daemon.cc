@@ -50,6 +50,7 @@ void PrepareDaemon() {
   FLAGS_logtostderr = true;
   google::InitGoogleLogging("heddle");
   std::signal(SIGPIPE, SIG_IGN);  // sendfile has no MSG_NOSIGNAL.
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on files' size is then an error, like a full disk.
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;

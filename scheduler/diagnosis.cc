@@ -118,7 +118,7 @@ WaitReason Diagnosis::LackOfPlace(const AppSeat& seat, const AskTable::Group& gr
     if (auto refusal = placer_.MasterRefusal(seat, group.size)) return *refusal;
     if (auto refusal = placer_.MasterRefusalOn(*node, seat, group.size)) return *refusal;
   }
-  return {.kind = Kind::kLocalityWait};
+  return {.kind = placer_.WaitsForUnheard(seat, group.size) ? Kind::kRestart : Kind::kLocalityWait};
 }
 
 const std::vector<WaitReason::Holder>& Diagnosis::Holders(const WaitReason& reason,

@@ -53,7 +53,8 @@ void Scheduler::Advance(Time now) {
 
 Time Scheduler::next_deadline() const {
   return std::min({reallot_at_, gate_->next_deadline(), queues_.next_deadline(),
-                   placer_.next_deadline(), holds_.next_deadline(), preemptor_.next_deadline()});
+                   placer_.next_deadline(), holds_.next_deadline(),
+                   unheard() == Resources() ? preemptor_.next_deadline() : kNever});
 }
 
 Pool& Scheduler::DefineLabel(const std::string& label, bool exclusive) {
@@ -211,14 +212,17 @@ void Scheduler::Unseat(App& app) {
   diagnosis_.NoteChange();
 }
 
+AppSeat& Scheduler::SeatFor(App& app, const Grant& grant) {
+  const Pool& own = *grant.node->pool;
+  const bool borrows = !own.exclusive && grant.ask.pool != own.index && !grant.is_master;
+  return AskIn(app, borrows ? Pool::kBorrowed : own.index);
+}
+
 void Scheduler::Reseat(App& app) {
   std::deque<Pool>& pools = nodes_.pools();
   ranking_.Admit(app, pools[Pool::kUnlabelled]);
   for (Grant* grant : app.grants) {
-    Pool& own = *grant->node->pool;
-    const bool borrows = !own.exclusive && grant->ask.pool != own.index && !grant->is_master;
-    grant->seat = &ranking_.Admit(app, borrows ? pools[Pool::kBorrowed] : own);
-    grant->seat->asked = true;
+    grant->seat = &SeatFor(app, *grant);
     ranking_.Add(*grant->seat, {grant->size(), 1, 0, grant->is_master});
   }
   for (const auto& [sequence, grant] : std::map(app.growing)) {
@@ -248,6 +252,29 @@ AppSeat& Scheduler::AskIn(App& app, int pool) {
   AppSeat& seat = ranking_.Admit(app, nodes_.pools()[pool]);
   seat.asked = true;
   return seat;
+}
+
+void Scheduler::SetUnheard(const Resources& capacity) {
+  placer_.set_unheard(capacity);
+  if (capacity == Resources()) Reallot();
+}
+
+void Scheduler::Resume(App& app) {
+  run_limits_.Leave(app);
+  app.running = true;
+  run_limits_.Enter(app);
+}
+
+void Scheduler::Reinstate(App& app, Grant& grant) {
+  grant.seat = &SeatFor(app, grant);
+  List(app, grant);
+  // Its start is long past, and has nothing to teach.
+  const bool is_first = std::exchange(app.record.asked_at, now_) == kNever;
+  if (grant.is_master) app.record.launched_at = now_;
+  if (grant.is_master || app.record.NoteAsked(grant.ask.pool, grant.size()) || is_first) {
+    gate_->OnChanged(app);
+  }
+  ranking_.Refresh(app);
 }
 
 void Scheduler::AskForMaster(App& app, std::span<const Ask> rows) {
@@ -283,8 +310,10 @@ void Scheduler::AskForTasks(App& app, std::span<const Ask> rows) {
   }
   record.peak_mb = std::max(record.peak_mb, demand_mb);
   if (is_news) {
+    if (record.asked_at == kNever && record.launched_at != kNever) {
+      record.startup = now_ - record.launched_at;
+    }
     record.asked_at = std::min(record.asked_at, now_);
-    if (record.launched_at != kNever) record.startup = record.asked_at - record.launched_at;
     gate_->OnChanged(app);
     masters_changed_ = true;
   }
@@ -418,7 +447,7 @@ Scheduler::Award Scheduler::Next(MakeGrant make) {
     if (Pool& borrowed = pools[Pool::kBorrowed]; borrowed.all.size > 0) {
       if (const Placer::Choice choice = placer_.Choose(borrowed)) return Commit(choice, make);
     }
-    if (!holds_.Expire() && !preemptor_.RunIfDue()) return {};
+    if (!holds_.Expire() && (unheard() != Resources() || !preemptor_.RunIfDue())) return {};
   }
 }
 
@@ -434,17 +463,9 @@ Scheduler::Award Scheduler::Commit(const Placer::Choice& choice, MakeGrant make)
     return {&grown, ask.size};
   }
   Grant& grant = make(app);
-  grant = {.seat = choice.seat,
-           .node = &node,
-           .app_slot = static_cast<int>(app.grants.size()),
-           .is_master = app.wants_master,
-           .sequence = ++grants_made_,
-           .since = now_,
-           .ask = std::move(ask)};
-  app.grants.push_back(&grant);
-  node.grants.push_back(&grant);
-  Book(grant, grant.size(), 1);
-  app.record.last_active = now_;
+  grant = {
+      .seat = choice.seat, .node = &node, .is_master = app.wants_master, .ask = std::move(ask)};
+  List(app, grant);
   if (grant.is_master) {
     CancelAsks(app);
     gangs_.Berth(app);
@@ -458,6 +479,15 @@ Scheduler::Award Scheduler::Commit(const Placer::Choice& choice, MakeGrant make)
     ranking_.Refresh(app);
   }
   return {&grant};
+}
+
+void Scheduler::List(App& app, Grant& grant) {
+  grant.app_slot = static_cast<int>(app.grants.size());
+  grant.sequence = ++grants_made_;
+  grant.since = app.record.last_active = now_;
+  app.grants.push_back(&grant);
+  grant.node->grants.push_back(&grant);
+  Book(grant, grant.size(), 1);
 }
 
 // Adds `amount`, which may be negative, to every total that `grant` is part of.

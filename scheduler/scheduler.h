@@ -60,6 +60,15 @@ class Scheduler {
   // Its attempt must have ended, and it must hold nothing.
   void RemoveApp(App& app);
 
+  // After a restart. What runs on nodes of this much capacity is not known yet, so nothing is
+  // granted that could then turn out to be too much.
+  void SetUnheard(const Resources& capacity);
+  const Resources& unheard() const { return placer_.unheard(); }
+  // It was running, and does so whatever the limits now are.
+  void Resume(App& app);
+  // Counts a container that runs already. Its node, ask and `is_master` must be filled in.
+  void Reinstate(App& app, Grant& grant);
+
   // Sizes must be rounded already. An AM's rows have one size, and a total of one.
   void AskForMaster(App& app, std::span<const Ask> rows);
   void NoteRegistered(App& app);
@@ -109,6 +118,8 @@ class Scheduler {
   void Review();
   void MakeWayForChildren();
   Award Commit(const Placer::Choice& choice, MakeGrant make);
+  void List(App& app, Grant& grant);
+  AppSeat& SeatFor(App& app, const Grant& grant);
   void Book(Grant& grant, const Resources& amount, int containers);
   static void SetGrowth(Grant& grant, const Resources& growth);
   AppSeat& AskIn(App& app, int pool);

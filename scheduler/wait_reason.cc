@@ -94,6 +94,8 @@ std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
       return "the nodes with room are blacklisted, or are not among those that it asks for";
     case Kind::kLocalityWait:
       return "it waits briefly for room on a host or rack that it prefers";
+    case Kind::kRestart:
+      return "the ResourceManager has restarted, and some nodes have yet to say what runs on them";
     case Kind::kPreemption:
       return fmt::format("{} will be preempted for it", Plural(reason.count, "container"));
   }
@@ -122,7 +124,8 @@ std::string_view WaitReason::KindName() const {
                                  "child_first",
                                  "locality",
                                  "locality_wait",
-                                 "preemption"};
+                                 "preemption",
+                                 "restart"};
   return kNames.at(static_cast<size_t>(kind));
 }
 

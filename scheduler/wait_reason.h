@@ -36,6 +36,7 @@ struct WaitReason {
     kLocality,    // There is room, but not where the application will go.
     kLocalityWait,  // There is room, but it waits a while for a nearer node.
     kPreemption,    // `count` containers are about to be killed for it.
+    kRestart,       // Some nodes have not reported since.
   };
 
   // An application that has some of the room.

@@ -24,12 +24,14 @@ heddle_test(
   admission/task_room_test.cc
   cluster/access_test.cc
   cluster/allocate_test.cc
+  cluster/crash_history.cc
   cluster/invariants.cc
   cluster/labels_test.cc
   cluster/life_cycle_test.cc
   cluster/operator_reports_test.cc
   cluster/property_test.cc
   cluster/random_site.cc
+  cluster/recovery_test.cc
   cluster/refresh_test.cc
   cluster/sharing_property_test.cc
   cluster/site.cc

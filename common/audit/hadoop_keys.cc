@@ -101,7 +101,7 @@ constexpr auto kTopics = std::to_array<Topic>({
           reservation-planner reservation-policy reservation-window
           show-reservations-as-queues)"},
     {Kind::kUnsupported,
-     "Heddle has no store of labels (list them in heddle.node-labels), label scripts or attributes",
+     "Heddle keeps labels in its own store, and has no label scripts or attributes",
      R"(
         yarn.: node-attribute.<*> node-labels.configuration-type
           node-labels.exclusive-enforced-partitions node-labels.fs-store.<*>
@@ -110,14 +110,16 @@ constexpr auto kTopics = std::to_array<Topic>({
         yarn.nodemanager.: node-attributes.<*> node-labels.provider.fetch-interval-ms
           node-labels.provider.fetch-timeout-ms node-labels.provider.script.opts
           node-labels.provider.script.path node-labels.resync-interval-ms)"},
-    {Kind::kUnsupported, "Heddle runs one ResourceManager, and recovers nothing after a restart",
+    {Kind::kUnsupported,
+     "Heddle runs one ResourceManager, with its state in heddle.store.dir, and a NodeManager "
+     "recovers nothing",
      R"(
         yarn.: fail-fast fs-store.file.replication
         yarn.resourcemanager.: cluster-id epoch epoch.range fail-fast fs.state-store.<*>
           ha.automatic-failover.<*> ha.curator-leader-elector.enabled
           ha.failover-controller.<*> ha.id ha.rm-ids leveldb-state-store.<*>
-          nodestore-rootdir.<*> recovery.enabled state-store.max-completed-applications
-          store.class work-preserving-recovery.<*> zk-<*>
+          nodestore-rootdir.<*> state-store.max-completed-applications
+          store.class work-preserving-recovery.enabled zk-<*>
         yarn.resourcemanager.: <service>.address.<id> address.<id> bind-host.<id>
           hostname.<id>
         yarn.nodemanager.: recovery.<*>

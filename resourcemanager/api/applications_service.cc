@@ -95,6 +95,9 @@ rpc::Task ApplicationsService::Watch(Peer peer, const v1::WatchRequest& request,
     return nullptr;
   }
   const cluster::User user = watchers_[*id][stream] = core_.Identify(peer.account);
+  if (request.kill_on_disconnect()) {
+    core_.Tell([id = *id, user](Cluster& cluster) { cluster.applications().Tether(id, user); });
+  }
   Update(*id, stream, user);
   return [this, id = *id, stream, user, kill = request.kill_on_disconnect()] {
     watchers_[id].erase(stream);

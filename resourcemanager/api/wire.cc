@@ -79,7 +79,7 @@ void AddHistory(const cluster::ApplicationReport& report, const ResourceTypes& t
   if (record.startup) *wire.mutable_startup() = DurationOf(Seconds(*record.startup));
   if (report.master_size) *wire.mutable_master_size() = ToWire(*report.master_size, types);
   const Time exit_time = report.attempt.finish_time;
-  if (exit_time != Time() && record.launched_at != kNever && !record.ended.empty()) {
+  if (exit_time != Time() && record.first_launched_at != kNever && !record.ended.empty()) {
     // The report's times are the wall clock's, and the record's are not.
     const Duration worked = record.last_active - record.first_launched_at;
     *wire.mutable_wind_down() =

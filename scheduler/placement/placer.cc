@@ -119,6 +119,7 @@ Placer::Choice Placer::Visit(AppSeat& seat, const Resources& room, bool fresh_on
     if (!group.is_open() || !MayUse(pool, app, group) || !size.FitsIn(room)) continue;
     if (!IsWithinShare(seat.user(), queues_.policy().rules().sizing)) return {&seat};
     if (app.wants_master && MasterRefusal(seat, size)) return {&seat};
+    if (WaitsForUnheard(seat, size)) continue;
     Node* node = FindNode(seat, group, fresh_only);
     if (node != nullptr && !WaitsForNearerNode(app, key, pool, *node)) return {&seat, key, node};
   }
@@ -132,6 +133,7 @@ Node* Placer::FindNode(const AppSeat& seat, const AskTable::Group& group, bool f
 }
 
 std::optional<WaitReason> Placer::MasterRefusal(const AppSeat& seat, const Resources& size) const {
+  if (WaitsForUnheard(seat, size)) return WaitReason{.kind = WaitReason::Kind::kRestart};
   const UserSeat& user = seat.user();
   if (auto refusal = queues_.policy().MasterRefusal(user, size)) return refusal;
   // A user with no task is exempt from the maximum, but only to start one container.
@@ -153,6 +155,16 @@ std::optional<WaitReason> Placer::MasterRefusalOn(const Node& node, const AppSea
                                                   const Resources& size) const {
   if (auto refusal = gate_.RefusalOn(node, seat, size)) return refusal;
   return gangs_.Refusal(seat, size, &node);
+}
+
+bool Placer::WaitsForUnheard(const AppSeat& seat, const Resources& size) const {
+  if (unheard_ == Resources()) return false;
+  if (seat.app->wants_master) return true;  // Admission must know of all AMs.
+  for (const Seat* level = seat.parent; level != nullptr; level = level->parent) {
+    const bool binds = !seat.pool->capacity.FitsIn(level->maximum);
+    if (binds && !size.FitsIn(level->maximum.Beyond(level->charged + unheard_))) return true;
+  }
+  return false;
 }
 
 bool Placer::GateAllows(const AppSeat& seat, const Resources& size, const Node& node) const {
@@ -209,7 +221,8 @@ void Placer::CancelAlarm(App& app) {
 // If `winner` overtakes a larger container, that one gets the node instead, to wait on.
 bool Placer::ReserveAhead(const Choice& winner) {
   const Pool& pool = *winner.seat->pool;
-  if (pool.index == Pool::kBorrowed || winner.node->held != Resources() || holds_.has_just_lapsed() ||
+  if (pool.index == Pool::kBorrowed || winner.node->held != Resources() ||
+      holds_.has_just_lapsed() || unheard_ != Resources() ||
       IsFirstInLine(*winner.seat, winner.key))
     return false;
   const double nodes = pool.all.size;

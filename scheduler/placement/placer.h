@@ -43,6 +43,12 @@ class Placer {
   std::optional<WaitReason> MasterRefusalOn(const Node& node, const AppSeat& seat,
                                             const Resources& size) const;
 
+  // The capacity of the nodes that have not reported since a restart.
+  const Resources& unheard() const { return unheard_; }
+  void set_unheard(const Resources& capacity) { unheard_ = capacity; }
+  // Whether what runs on those could make this container one too many.
+  bool WaitsForUnheard(const AppSeat& seat, const Resources& size) const;
+
   // Whether a container of `group` could go to `node`, if there were room.
   bool MayGo(const AppSeat& seat, const AskTable::Group& group, const Node& node) const;
 
@@ -75,6 +81,7 @@ class Placer {
   Holds& holds_;
   const Gangs& gangs_;
   const Time& now_;
+  Resources unheard_;
   std::map<std::pair<Time, int64_t>, App*> alarms_;  // By time and sequence.
 };
 

@@ -57,8 +57,9 @@ class Checker {
     }
     const AttemptState attempt = application.attempt().state;
     const bool live = attempt <= AttemptState::kFinishing;
-    const bool has_master =
-        live && attempt != AttemptState::kScheduled && !application.submission.unmanaged;
+    const bool has_master = live && attempt != AttemptState::kScheduled &&
+                            !application.submission.unmanaged &&
+                            !state_.awaited_nodes.contains(application.attempt().master_node);
     Require(masters == (has_master ? 1 : 0), "a launched attempt has one AM, and no other has any");
     Require(live == (application.claim != nullptr),
             "the scheduler knows just the live applications");
@@ -70,13 +71,14 @@ class Checker {
     Require(app.queue->path == application.queue, "an application knows its queue");
     CheckHolds(app);
     for (const auto& seat : app.seats) CheckSeat(*seat);
+    if (state_.scheduler.unheard() != Resources()) return;
     std::ranges::move(BrokenWaitingInvariants(state_, app), std::back_inserter(broken));
   }
 
-  void CheckGrant(const Grant& grant) {
+  void CheckGrant(const Container& grant) {
     by_node_[grant.node].Add(grant);
     Require(grant.seat->pool->Contains(*grant.node), "a container counts in its node's pool");
-    const bool is_new = grant.sequence > grants_checked_;
+    const bool is_new = grant.sequence > grants_checked_ && grant.id.epoch() == state_.epoch;
     last_grant = std::max(last_grant, grant.sequence);
     if (is_new) {
       Require(grant.seat->pool->index == grant.ask.pool ||

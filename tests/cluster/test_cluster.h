@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ inline Ask Want(int count, int64_t gigabytes = 1, int priority = 0) {
   return {.key = {priority}, .size = Gb(gigabytes), .count = count};
 }
 
+// As a store would.
+void Apply(const Changes& changes, Changes& stored);
+
 // The real core on a virtual clock. Each method is one command, after which every invariant is
 // checked. Nodes are named by their hosts.
 class TestCluster {
@@ -24,6 +28,11 @@ class TestCluster {
   explicit TestCluster(const Site& site = Fair());
 
   Status Refresh(const Site& site);
+
+  // Starts anew from what has been stored. Returns what each node would now report, by its host.
+  std::map<std::string, NodeInventory> Restart(const std::optional<Site>& site = {});
+  void Join(const NodeInventory& inventory);
+  const Changes& stored() const { return stored_; }
 
   static NodeId IdOf(const std::string& host) { return {host, 1}; }
   static Submission Managed(int64_t gigabytes = 1, const std::string& queue = "",
@@ -59,7 +68,7 @@ class TestCluster {
   void Pass(Duration time);
 
   ApplicationReport Report(const ApplicationId& id) const {
-    return *core_.reports().OfApplication(id);
+    return *core_->reports().OfApplication(id);
   }
   AttemptId AttemptOf(const ApplicationId& id) const { return Report(id).attempt.id; }
   ContainerId MasterOf(const ApplicationId& id) const { return Report(id).attempt.master.value(); }
@@ -82,11 +91,13 @@ class TestCluster {
   std::string Why(const ApplicationId& id) const { return Report(id).diagnostics; }
 
   // For other commands. Call Settle() after each.
-  Cluster* operator->() { return &core_; }
+  Cluster* operator->() { return core_.get(); }
   void Settle();
 
  private:
-  Cluster core_;
+  Site site_;
+  std::unique_ptr<Cluster> core_;
+  Changes stored_;
   std::vector<Effect> effects_;
   int64_t grants_checked_ = 0;
 };

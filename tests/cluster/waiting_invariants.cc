@@ -110,6 +110,8 @@ bool IsTrue(const State& state, const App& app, const WaitReason& reason) {
       return AnyNode(state, pool, offers) && !HasPlace(state, seat, group);
     case Kind::kLocalityWait:
       return app.locality_alarm != kNever;
+    case Kind::kRestart:
+      return state.scheduler.unheard() != Resources();
     case Kind::kPreemption:
       return std::ranges::any_of(app.holds,
                                  [](const auto* hold) { return !hold->victims.empty(); });

@@ -108,3 +108,16 @@ def test_killed_master_gets_a_second_attempt(cluster, folder, gate, gated_job):
 
     assert counts(folder / "counts") == COUNTS
     assert [ids.attempt_number_of(container) for container in all_maps] == [1, 1, 2, 2]
+
+
+def test_a_job_outlives_its_resourcemanager(cluster, folder, gate, gated_job):
+    maps = gate.wait_for(len(TEXTS), gated_job)
+    cluster.resourcemanager.kill()
+    gate.open()
+    gated_job.wait_until(lambda: not any(map(cluster.container_pids, maps)), "the maps ended")
+    cluster.resourcemanager.start()
+    gated_job.wait()
+
+    assert counts(folder / "counts") == COUNTS
+    assert gate.arrivals() == maps
+    assert counter(gated_job, "Launched reduce tasks") == 1

@@ -155,3 +155,16 @@ def test_a_late_job_takes_its_share_and_both_are_right(start_cluster, settings, 
     for job, gate in (early, early_gate), (late, late_gate):
         gate.open()
         assert result_of(job, gate.folder)["counts"] == COUNTS
+
+
+def test_a_job_outlives_its_resourcemanager(cluster, count_words, folder, gate):
+    job = count_words("cluster")
+    victim, _ = gate.wait_for(2, job)
+    cluster.resourcemanager.kill()
+    cluster.kill_container(victim)
+    cluster.resourcemanager.start()
+    executors = gate.wait_for(3, job)
+    gate.open()
+
+    assert result_of(job, folder) == {"counts": COUNTS, "driver_container": ids.master_of(victim)}
+    assert [ids.attempt_number_of(each) for each in executors] == [1, 1, 1]

@@ -52,6 +52,8 @@ def cluster_settings(workspace: Workspace) -> Settings:
         ),
         # Hadoop would refuse the user `root`, whose own queue is the root queue.
         "yarn.scheduler.fair.user-as-default-queue": "false",
+        # A stock client would wait 30 s before it tried a restarted ResourceManager again.
+        "yarn.resourcemanager.connect.retry-interval.ms": 200,
         "yarn.nodemanager.aux-services": "mapreduce_shuffle",
         "yarn.nodemanager.env-whitelist": ",".join(inherited),
         "yarn.nodemanager.resource.cpu-vcores": 8,

@@ -1,0 +1,76 @@
+// What outlives a ResourceManager. Running containers come back from nodes, and asks from AMs.
+
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cluster/records.h"
+#include "scheduler/app_profile.h"
+
+namespace heddle::cluster {
+
+struct Attempt : AttemptReport {
+  NodeId master_node;
+  bool counts_as_failure = false;
+  int64_t tasks_started = 0;  // Not stored.
+};
+
+// The part of an application that needs no scheduler and no node.
+struct ApplicationFacts {
+  const ApplicationId& id() const { return submission.id; }
+  Attempt& attempt() { return attempts.back(); }
+  const Attempt& attempt() const { return attempts.back(); }
+
+  Submission submission;
+  std::string queue;  // Its full path.
+  int priority = 0;
+  ApplicationState state = ApplicationState::kAccepted;
+  FinalStatus final_status = FinalStatus::kUndefined;
+  std::string diagnostics;
+  Time submit_time;
+  Time launch_time;
+  Time finish_time;
+  int requeues = 0;
+  int late_gangs = 0;
+  bool is_tethered = false;       // It must end when its client's connection does.
+  scheduler::TrackRecord record;  // While it has a claim, that has the latest.
+  std::vector<Attempt> attempts;  // Never empty. All but the last have ended.
+};
+
+struct StoredApplication : ApplicationFacts {
+  std::set<NodeId> nodes_used;
+  Resources used_seconds;
+  Status obstacle;  // Why its AM cannot be started under today's settings, if its reader knows.
+};
+
+// One that is running.
+struct StoredNode {
+  std::string http_address;
+  std::string rack;
+  std::string label;  // That it reports.
+  Resources capacity;
+  int64_t incarnation = 0;
+};
+
+// What administrators have changed.
+struct StoredLabels {
+  std::vector<Label> added;
+  std::map<NodeId, std::string> assigned;
+};
+
+// Records to replace, or with no value to remove. All that a store holds is the change from
+// nothing.
+struct Changes {
+  bool empty() const { return applications.empty() && nodes.empty() && !labels; }
+
+  std::map<ApplicationId, std::optional<StoredApplication>> applications;
+  std::map<NodeId, std::optional<StoredNode>> nodes;
+  std::optional<StoredLabels> labels;
+  std::vector<ApplicationId> submitted;  // Those of the applications that are new.
+};
+
+}  // namespace heddle::cluster

@@ -1,0 +1,117 @@
+#include "resourcemanager/store/format.h"
+
+#include "resourcemanager/store/application_record.h"
+#include "rpc/convert.h"
+#include "rpc/reply.h"
+
+namespace heddle::resourcemanager {
+namespace {
+
+constexpr const char* kHeaderKey = "header";
+constexpr const char* kKeysKey = "keys";
+constexpr const char* kLabelsKey = "labels";
+constexpr std::string_view kNodePrefix = "node_";
+
+std::string EncodeNode(const NodeId& id, const cluster::StoredNode& node,
+                       const ResourceTypes& types) {
+  store::Node wire;
+  *wire.mutable_id() = rpc::ToWire(id);
+  wire.set_http_address(node.http_address);
+  wire.set_rack(node.rack);
+  wire.set_label(node.label);
+  *wire.mutable_capacity() = Encode(node.capacity, types);
+  wire.set_incarnation(node.incarnation);
+  return wire.SerializeAsString();
+}
+
+std::string EncodeLabels(const cluster::StoredLabels& labels) {
+  store::Labels wire;
+  for (const cluster::Label& label : labels.added) {
+    (*wire.mutable_is_exclusive())[label.name] = label.exclusive;
+  }
+  for (const auto& [node, label] : labels.assigned) {
+    store::Labels::Assignment& assignment = *wire.add_assigned();
+    *assignment.mutable_node() = rpc::ToWire(node);
+    assignment.set_label(label);
+  }
+  return wire.SerializeAsString();
+}
+
+cluster::StoredLabels DecodeLabels(const store::Labels& wire) {
+  cluster::StoredLabels labels;
+  for (const auto& [name, exclusive] :
+       std::map(wire.is_exclusive().begin(), wire.is_exclusive().end())) {
+    labels.added.push_back({name, exclusive});
+  }
+  for (const auto& each : wire.assigned())
+    labels.assigned[rpc::FromWire(each.node())] = each.label();
+  return labels;
+}
+
+Status ReadRecord(const std::string& key, const std::string& bytes, const ResourceTypes& types,
+                  StoreContents& contents) {
+  if (key == kKeysKey) {
+    ASSIGN_OR_RETURN(contents.keys, rpc::ParseMessage<store::Keys>(bytes));
+  } else if (key == kLabelsKey) {
+    ASSIGN_OR_RETURN(const auto wire, rpc::ParseMessage<store::Labels>(bytes));
+    contents.cluster.labels = DecodeLabels(wire);
+  } else if (key.starts_with(kNodePrefix)) {
+    ASSIGN_OR_RETURN(const auto wire, rpc::ParseMessage<store::Node>(bytes));
+    contents.cluster.nodes[rpc::FromWire(wire.id())] = {
+        wire.http_address(), wire.rack(), wire.label(), Decode(wire.capacity(), types),
+        wire.incarnation()};
+  } else if (const Result<ApplicationId> id = ApplicationId::Parse(key); id.ok()) {
+    ASSIGN_OR_RETURN(const auto wire, rpc::ParseMessage<store::Application>(bytes));
+    ASSIGN_OR_RETURN(cluster::StoredApplication application, Decode(*id, wire, types));
+    contents.cluster.applications[*id] = std::move(application);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<StoreContents> ReadContents(Store& store, const ResourceTypes& types) {
+  ASSIGN_OR_RETURN(Records records, store.ReadAll());
+  StoreContents contents;
+  if (records.empty()) return contents;
+  const Result<store::Header> header = rpc::ParseMessage<store::Header>(records[kHeaderKey]);
+  if (!header.ok() || !header->has_version()) {
+    return Status(Code::kFailed, "it is not Heddle's. Choose another folder");
+  }
+  if (header->version() > kStoreVersion) {
+    return Error(Code::kFailed,
+                 "its format is version {}, and this Heddle knows only up to {}. Run a later one",
+                 header->version(), kStoreVersion);
+  }
+  contents.epoch = header->epoch();
+  for (const auto& [key, bytes] : records) {
+    const Status status = ReadRecord(key, bytes, types, contents).In(key);
+    if (!status.ok()) contents.damaged.push_back(status.message());
+  }
+  return contents;
+}
+
+Writes EncodeEpoch(int64_t epoch) {
+  store::Header header;
+  header.set_version(kStoreVersion);
+  header.set_epoch(epoch);
+  return {{kHeaderKey, header.SerializeAsString()}};
+}
+
+Writes EncodeKeys(const store::Keys& keys) { return {{kKeysKey, keys.SerializeAsString()}}; }
+
+Writes EncodeChanges(const cluster::Changes& changes, const ResourceTypes& types) {
+  Writes writes;
+  for (const auto& [id, application] : changes.applications) {
+    std::optional<std::string>& value = writes[id.ToString()];
+    if (application) value = Encode(*application, types).SerializeAsString();
+  }
+  for (const auto& [id, node] : changes.nodes) {
+    std::optional<std::string>& value = writes[fmt::format("{}{}", kNodePrefix, id)];
+    if (node) value = EncodeNode(id, *node, types);
+  }
+  if (changes.labels) writes[kLabelsKey] = EncodeLabels(*changes.labels);
+  return writes;
+}
+
+}  // namespace heddle::resourcemanager
