@@ -71,6 +71,7 @@ StoredApplication Recovery::Describe(const Application& application) const {
                            application.usage.Total(state_.now)};
   const auto& record =
       application.claim == nullptr ? application.record : application.claim->record;
+  for (Ask& ask : stored.submission.master_asks) ask.pool = 0;  // Another run numbers them anew.
   stored.record = {.last_active = record.last_active,
                    .ended = record.ended,
                    .startup = record.startup,

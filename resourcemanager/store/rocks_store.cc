@@ -8,6 +8,13 @@
 namespace heddle::resourcemanager {
 namespace {
 
+// RocksDB 7.8 aborts if it cannot write its own log file, as on a full disk. What matters of its
+// faults is in the statuses that it returns.
+struct NoLog : rocksdb::Logger {
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
 class RocksStore : public Store {
  public:
   RocksStore(fs::path folder, UniqueFd lock) : folder_(std::move(folder)), lock_(std::move(lock)) {}
@@ -24,8 +31,7 @@ class RocksStore : public Store {
     options.write_buffer_size = 8 << 20;
     options.allow_fallocate = false;
     options.max_file_opening_threads = 1;
-    options.keep_log_file_num = 2;
-    options.info_log_level = rocksdb::WARN_LEVEL;
+    options.info_log = std::make_shared<NoLog>();
     options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
     rocksdb::DB* opened = nullptr;
     RETURN_IF_ERROR(Convert(rocksdb::DB::Open(options, folder_, &opened)));

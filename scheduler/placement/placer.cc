@@ -161,8 +161,7 @@ bool Placer::WaitsForUnheard(const AppSeat& seat, const Resources& size) const {
   if (unheard_ == Resources()) return false;
   if (seat.app->wants_master) return true;  // Admission must know of all AMs.
   for (const Seat* level = seat.parent; level != nullptr; level = level->parent) {
-    const bool binds = !seat.pool->capacity.FitsIn(level->maximum);
-    if (binds && !size.FitsIn(level->maximum.Beyond(level->charged + unheard_))) return true;
+    if (!size.FitsIn(level->maximum.Beyond(level->charged + unheard_))) return true;
   }
   return false;
 }

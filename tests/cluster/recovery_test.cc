@@ -34,7 +34,8 @@ TEST(CrashHistoryTest, PlantedFaultsAreCaught) {
 }
 
 // Its AM and `tasks` tasks run.
-ApplicationId Run(TestCluster& cluster, int tasks, Submission submission = TestCluster::Managed()) {
+ApplicationId StartJob(TestCluster& cluster, int tasks,
+                       Submission submission = TestCluster::Managed()) {
   const ApplicationId id = cluster.Submit(std::move(submission));
   cluster.Register(id);
   for (const GrantedContainer& task : cluster.Get(id, {Want(tasks)})) cluster.Started(task.id);
@@ -44,7 +45,7 @@ ApplicationId Run(TestCluster& cluster, int tasks, Submission submission = TestC
 TEST(RecoveryTest, AMasterRegistersAgainAndKeepsItsTasks) {
   TestCluster cluster;
   cluster.AddNode("n", 4);
-  const ApplicationId id = Run(cluster, 2);
+  const ApplicationId id = StartJob(cluster, 2);
 
   const auto nodes = cluster.Restart();
   EXPECT_THAT(cluster.Allocate(id), Fails(Code::kMasterNotRegistered, "must register"));
@@ -85,7 +86,7 @@ TEST(RecoveryTest, OnlyWhatCouldBeTooMuchWaitsForTheLastNode) {
 TEST(RecoveryTest, ANodeThatNeverReturnsIsLostAtNoCostInAttempts) {
   TestCluster cluster(Fair("", {{"yarn.nm.liveness-monitor.expiry-interval-ms", "60s"}}));
   cluster.AddNode("gone", 4);
-  const ApplicationId orphan = Run(cluster, 1);
+  const ApplicationId orphan = StartJob(cluster, 1);
   const ApplicationId witness = cluster.StartUnmanaged();
 
   cluster.Restart();
@@ -104,7 +105,7 @@ TEST(RecoveryTest, ANodeThatNeverReturnsIsLostAtNoCostInAttempts) {
 TEST(RecoveryTest, ATaskThatIsReleasedBeforeItsNodeReportsIsStoppedThen) {
   TestCluster cluster;
   cluster.AddNode("n", 4);
-  const ApplicationId id = Run(cluster, 1);
+  const ApplicationId id = StartJob(cluster, 1);
   const ContainerId task{cluster.AttemptOf(id), 2};
 
   const auto nodes = cluster.Restart();
@@ -208,7 +209,7 @@ TEST(RecoveryTest, AJobWhoseQueueHasGoneMovesToTheDefaultOne) {
                                 {"root.default.capacity", "50"},
                                 {"root.old.capacity", "50"}}));
   cluster.AddNode("n", 8);
-  const ApplicationId id = Run(cluster, 2, TestCluster::Managed(1, "old"));
+  const ApplicationId id = StartJob(cluster, 2, TestCluster::Managed(1, "old"));
 
   cluster.Join(cluster.Restart(Capacity()).at("n"));
 
