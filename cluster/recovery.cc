@@ -132,8 +132,13 @@ void Recovery::OnJoined(const Node& node, std::span<const ContainerNews> contain
   if (entry.empty()) return;
   const auto& [stored, masters] = entry.mapped();
   state_.scheduler.SetUnheard(state_.scheduler.unheard().Beyond(stored.capacity));
+  // If they do not all fit, an order to stop one was lost, and a later one was granted its room.
+  std::vector<ContainerNews> latest_first(containers.begin(), containers.end());
+  std::ranges::stable_sort(latest_first, std::greater(), [](const ContainerNews& news) {
+    return std::pair(news.id.epoch(), news.grant ? news.grant->created : Time());
+  });
   std::set<ContainerId> listed;
-  for (const ContainerNews& news : containers) {
+  for (const ContainerNews& news : latest_first) {
     listed.insert(news.id);
     TakeBack(node, news);
   }

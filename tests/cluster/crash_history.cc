@@ -248,7 +248,7 @@ class History : private Dice {
   void Start(FakeNode& node, const ContainerInfo& container) {
     Require(started_.insert(container.id).second, "no container starts twice");
     node.processes[container.id] = {
-        {container.id, {}, ContainerNews::Grant{container.size, container.key}}};
+        {container.id, {}, ContainerNews::Grant{container.size, container.key, container.created}}};
     if (node.link != 0) node.reports.push_back({container.id});
   }
 
@@ -386,8 +386,10 @@ class History : private Dice {
 
   void Allocate(FakeMaster& master) {
     // A real AM gives up on a task that has fallen silent.
-    std::erase_if(master.running, [](const auto& task) {
-      return task.second.node->incarnation != task.second.incarnation;
+    std::erase_if(master.running, [&master](const auto& task) {
+      const bool is_silent = task.second.node->incarnation != task.second.incarnation;
+      if (is_silent) master.to_release.insert(task.first);
+      return is_silent;
     });
     const int wanted = master.tasks_left - static_cast<int>(master.running.size());
     const auto reply = core_->masters().Allocate(
