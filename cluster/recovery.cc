@@ -133,12 +133,14 @@ void Recovery::OnJoined(const Node& node, std::span<const ContainerNews> contain
   const auto& [stored, masters] = entry.mapped();
   state_.scheduler.SetUnheard(state_.scheduler.unheard().Beyond(stored.capacity));
   // If they do not all fit, an order to stop one was lost, and a later one was granted its room.
-  std::vector<ContainerNews> latest_first(containers.begin(), containers.end());
-  std::ranges::stable_sort(latest_first, std::greater(), [](const ContainerNews& news) {
-    return std::pair(news.id.epoch(), news.grant ? news.grant->created : Time());
+  // So AMs are taken first, and then the latest tasks.
+  std::vector<ContainerNews> in_order(containers.begin(), containers.end());
+  std::ranges::stable_sort(in_order, std::greater(), [this](const ContainerNews& news) {
+    return std::pair(state_.FindHeir(news.id) == nullptr,
+                     news.grant ? news.grant->created : Time());
   });
   std::set<ContainerId> listed;
-  for (const ContainerNews& news : latest_first) {
+  for (const ContainerNews& news : in_order) {
     listed.insert(news.id);
     TakeBack(node, news);
   }
