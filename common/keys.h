@@ -101,8 +101,8 @@ inline const IntKey kMaxCompletedApplications{"yarn.resourcemanager.max-complete
                                               "1000", 0, "How many ended applications are kept."};
 inline const BoolKey kRecovery{"yarn.resourcemanager.recovery.enabled", "true",
                                "Applications outlive a restart of the ResourceManager."};
-inline const FoldersKey kStoreFolder{"heddle.store.dir", "${hadoop.tmp.dir}/heddle-store",
-                                     "Where the ResourceManager keeps its state."};
+inline const FoldersKey kStoreFolder{"heddle.store.dir", "${hadoop.tmp.dir}",
+                                     "The ResourceManager keeps its state in `heddle-store` here."};
 inline const DurationKey kReportWait{
     "yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms", "10000", 1ms, 0ms,
     "After a restart, the longest that new ApplicationMasters and queues near their limits wait "

@@ -68,7 +68,7 @@ void ContainerManager::OnEnd(const ContainerId& id, const ContainerExit& exit) {
   to_forget_.emplace(std::max(now + kMemory, Time(Duration(record.grant.expiry_time_stamp()))), id);
   while (to_forget_.begin()->first < now) {
     const ContainerId old = to_forget_.extract(to_forget_.begin()).value().second;
-    if (IsWorthReporting(old, records_.at(old))) {
+    if (keeps_unheard_ && IsWorthReporting(old, records_.at(old))) {
       to_forget_.emplace(now + kMemory, old);
     } else {
       records_.erase(old);

@@ -35,6 +35,8 @@ class ContainerManager {
 
   // Its AM knows that it has ended.
   void NoteHeard(const ContainerId& id);
+  // Whether NoteHeard() will be called, and is worth waiting for.
+  void set_keeps_unheard(bool keeps) { keeps_unheard_ = keeps; }
 
   // Stops its containers, and removes its folders once they have gone.
   void FinishApplication(const ApplicationId& id);
@@ -70,6 +72,7 @@ class ContainerManager {
   std::map<ApplicationId, ResourceCache::Owner> applications_;
   std::map<ContainerId, Record> records_;
   std::set<std::pair<Time, ContainerId>> to_forget_;
+  bool keeps_unheard_ = false;
   bool shutting_down_ = false;
   rpc::Task on_empty_;
 };

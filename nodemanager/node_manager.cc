@@ -69,6 +69,7 @@ class NodeManager {
     switch (order.kind_case()) {
       case node::ManagerMessage::kWelcome:
         protocol_.SetManager(order.welcome().cluster_timestamp());
+        containers_.set_keeps_unheard(order.welcome().has_store());
         protocol_.SetKeys(order.welcome().keys());
         if (on_ready_) std::exchange(on_ready_, nullptr)(node_.id.ToString());
         return;

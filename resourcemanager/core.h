@@ -35,6 +35,8 @@ class Core {
   Time start_time() const { return cluster_.state().start_time; }
   std::string_view scheduler_name() const { return settings().policy->rules().name; }
 
+  bool has_store() const { return has_store_; }
+
   Groups& groups() { return groups_; }
   cluster::User Identify(const std::string& name) { return {name, groups_.Of(name)}; }
 

@@ -152,6 +152,7 @@ void NodeLinks::Join(const LinkPtr& link, cluster::NodeInventory inventory) {
               node::Welcome& welcome = *message.mutable_welcome();
               welcome.set_cluster_timestamp(EpochMs(core_.start_time()));
               welcome.set_heartbeat_interval_ms(heartbeat_interval_.count());
+              welcome.set_has_store(core_.has_store());
               *welcome.mutable_keys() = CurrentKeys();
               link->stream->Write(message);
               link->welcomed = true;

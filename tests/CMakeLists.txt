@@ -47,6 +47,7 @@ heddle_test(input simulator/input_trace_test.cc simulator/input_workload_test.cc
             USES simulator_input ZLIB::ZLIB)
 target_compile_definitions(input_test PRIVATE HEDDLE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 heddle_test(report simulator/report_test.cc USES simulator nlohmann_json::nlohmann_json)
+heddle_test(resourcemanager resourcemanager/format_test.cc USES resourcemanager)
 add_library(ipc_client STATIC rpc/ipc_client.cc)
 target_link_libraries(ipc_client PUBLIC rpc test_support)
 heddle_test(rpc rpc/encoding_test.cc rpc/session_test.cc USES ipc_client)

@@ -8,7 +8,8 @@ namespace heddle::resourcemanager {
 
 fs::path StoredState::ReadFolder(SettingsReader& reader) {
   const std::vector<fs::path> folders = reader.Get(keys::kStoreFolder);
-  if (folders.size() == 1) return folders[0];
+  // It is made private and RocksDB tidies it, so it must be nobody else's.
+  if (folders.size() == 1) return folders[0] / "heddle-store";
   reader.Reject(keys::kStoreFolder.name, "it must name one folder");
   return {};
 }
