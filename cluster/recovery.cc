@@ -6,7 +6,7 @@ namespace heddle::cluster {
 
 void Recovery::Begin(int64_t epoch, Changes stored) {
   state_.epoch = epoch;
-  state_.unsaved.emplace();
+  state_.unsaved = State::Unsaved();
   began_ = state_.now;
   if (stored.labels) labels_.Restore(*stored.labels);
   for (const auto& [id, node] : stored.nodes) {

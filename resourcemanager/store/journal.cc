@@ -10,7 +10,10 @@ constexpr std::chrono::seconds kRetryInterval{1};
 void Journal::Commit(Writes writes, Done done) {
   const bool has_writes = store_ != nullptr && !writes.empty();
   if (!has_writes && waiters_.empty()) return done({});
-  for (auto& [key, value] : writes) gathered_[key] = std::move(value);
+  while (!writes.empty()) {
+    auto write = writes.extract(writes.begin());
+    gathered_[std::move(write.key())] = std::move(write.mapped());
+  }
   if (!fault_.ok()) return done(fault_);
   waiters_.push_back({groups_started_ + (gathered_.empty() ? 0 : 1), has_writes, std::move(done)});
   if (!is_busy_) StartWrite();

@@ -22,6 +22,10 @@ bool InOrder(Seat& seat, const Visit& visit) {
   return seat.members.Find(Resources::Unlimited(), descend) != nullptr;
 }
 
+int AsksToLookAt(const AppSeat& seat, double most_holds, Time now) {
+  return seat.holds < most_holds && seat.app->may_reserve_at <= now ? kLookAhead : 0;
+}
+
 bool IsFirstInLine(const AppSeat& app, const AskKey& key) {
   for (const Seat* seat = &app; seat->parent != nullptr; seat = seat->parent) {
     if (seat->parent->members.best_rank() < seat->rank) return false;
@@ -237,17 +241,16 @@ bool Placer::ReserveAhead(const Choice& winner) {
     const App& app = *seat.app;
     const bool is_winner = &seat == winner.seat;
     if (!is_winner && !Precedes(seat, *winner.seat)) return true;
-    int asks = seat.holds < each && app.may_reserve_at <= now_ ? kLookAhead : 0;
+    int asks = AsksToLookAt(seat, each, now_);
     for (const auto& [key, group] : app.asks.wanted()) {
       if (asks-- == 0 || (is_winner && key.priority >= winner.key.priority)) break;
       if (!DeservesReservation(seat, group, winner)) continue;
       if (app.wants_master && MasterRefusal(seat, group.size)) {
         refused.push_back(&seat);
-        break;
+      } else if (MayGo(seat, group, *winner.node)) {
+        overtaken = {&seat, key};
+        return true;
       }
-      if (!MayGo(seat, group, *winner.node)) continue;
-      overtaken = {&seat, key};
-      return true;
     }
     return is_winner || ++looked_at == kLookAhead;
   });
