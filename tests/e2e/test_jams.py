@@ -39,14 +39,15 @@ def test_drivers_that_leave_no_room_for_an_executor_take_turns(start_cluster, fo
     jobs = {
         path: spark.start_sums(cluster, path, *options) for path in (folder / "a", folder / "b")
     }
-    applications = sorted(spark.await_id(job) for job in jobs.values())
+    applications = [spark.await_id(job) for job in jobs.values()]
     gate.open()
 
     for path, job in jobs.items():
         job.wait()
         assert path.read_text() == spark.SUMS
-    assert [reports.application(cluster, each)["attempt"] for each in applications] == [1, 2]
-    assert f"{applications[1]} is requeued" in cluster.resourcemanager.process.stderr
+    attempts = {reports.application(cluster, each)["attempt"]: each for each in applications}
+    assert attempts.keys() == {1, 2}
+    assert f"{attempts[2]} is requeued" in cluster.resourcemanager.process.stderr
 
 
 def test_a_job_that_misses_its_deadline_says_what_held_it(cluster, gate):

@@ -138,7 +138,7 @@ def test_the_store_is_private_and_has_one_user_at_a_time(start_cluster):
 def flip_a_byte(store):
     [log] = store.glob("*.log")
     data = bytearray(log.read_bytes())
-    data[len(data) // 2] ^= 1
+    data[data.index(b"application_", len(data) // 2)] ^= 1
     log.write_bytes(data)
 
 

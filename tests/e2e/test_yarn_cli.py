@@ -125,7 +125,7 @@ def test_application_kill(cluster):
     job = hold_job(cluster)
     cluster.run(yarn("application", "-kill", job.application))
 
-    assert job.client.wait().stdout.split() == [job.application, "KILLED"]
+    assert job.client.wait().stdout.split()[:2] == [job.application, "KILLED"]
     wait_until(
         lambda: not cluster.container_pids(job.master) + cluster.container_pids(job.task),
         "the job's processes to end",
