@@ -161,7 +161,7 @@ void Recovery::OnJoined(const Node& node, std::span<const ContainerNews> contain
 std::map<NodeId, StoredNode> Recovery::Expire() {
   std::map<NodeId, StoredNode> lost;
   if (next_deadline() > state_.now) return lost;
-  state_.scheduler.SetUnheard({});
+  state_.scheduler.SetUnheard({});  // The deadline is now that of the nodes themselves.
   if (next_deadline() > state_.now) return lost;
   for (auto& [id, awaited] : std::exchange(state_.awaited_nodes, {})) {
     for (const AttemptId& master : awaited.masters) {

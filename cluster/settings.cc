@@ -105,7 +105,9 @@ void WarnOfIdleSettings(const Settings& settings, SettingsReader& reader) {
 }  // namespace
 
 // Any key with the same unit and bounds would do.
-Result<Duration> ParseStartWithin(std::string_view text) { return keys::kGangTimeout.Parse(text); }
+Result<Duration> ParseStartWithin(std::string_view text) {
+  return ParseDuration(text, std::chrono::seconds(1), Duration(1));
+}
 
 Settings Settings::Read(SettingsReader& reader) {
   Settings settings{

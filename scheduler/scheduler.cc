@@ -255,6 +255,7 @@ AppSeat& Scheduler::AskIn(App& app, int pool) {
 }
 
 void Scheduler::SetUnheard(const Resources& capacity) {
+  if (capacity == unheard()) return;
   placer_.set_unheard(capacity);
   if (capacity == Resources()) Reallot();
 }

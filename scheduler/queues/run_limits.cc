@@ -16,10 +16,6 @@ bool IsAtLimit(const Queue& queue, bool for_launcher) {
   return IsAtLimit(queue.running, queue.launchers, queue.spec->max_running.value, for_launcher);
 }
 
-bool IsWithin(const Queue& queue, const Queue& ancestor) {
-  return &queue == &ancestor || (queue.parent != nullptr && IsWithin(*queue.parent, ancestor));
-}
-
 }  // namespace
 
 const Queue* RunLimits::FullQueue(const App& app) {
@@ -134,7 +130,9 @@ std::vector<App*> RunLimits::InTheWayOf(const App& child, std::span<App* const> 
     return found != running.end();
   };
   for (const Queue* queue = child.queue; queue != nullptr; queue = queue->parent) {
-    const auto is_beneath = [queue](const App* app) { return IsWithin(*app->queue, *queue); };
+    const auto is_beneath = [queue](const App* app) {
+      return app->queue->seats[Pool::kUnlabelled]->IsWithin(*queue->seats[Pool::kUnlabelled]);
+    };
     if (!make_room(queue->running, queue->launchers, queue->spec->max_running.value, is_beneath))
       return {};
   }
