@@ -18,6 +18,12 @@ namespace {
 
 constexpr int kNotFound = 127;
 
+// It is read at the start, as the link changes when the file is replaced.
+const fs::path kProgram = [] {
+  std::error_code error;
+  return fs::read_symlink("/proc/self/exe", error);
+}();
+
 sigset_t AwaitedSignals() {
   sigset_t set;
   sigemptyset(&set);
@@ -25,7 +31,30 @@ sigset_t AwaitedSignals() {
   return set;
 }
 
+Status Execute(std::vector<std::string>& argv) {
+  std::vector<char*> pointers(argv.size() + 1);
+  std::ranges::transform(argv, pointers.begin(), [](std::string& word) { return word.data(); });
+  execvp(pointers[0], pointers.data());
+  return ErrnoError("run " + argv.front());
+}
+
 }  // namespace
+
+std::vector<std::string> DaemonArguments(const std::string& subcommand, const std::string& conf,
+                                         const std::vector<std::string>& overrides, int ready_fd) {
+  // If an upgrade has replaced this program's file, it is the new one.
+  std::vector<std::string> argv = {kProgram, subcommand, "--conf", conf};
+  if (ready_fd >= 0) argv.insert(argv.end(), {"--ready-fd", std::to_string(ready_fd)});
+  for (const std::string& pair : overrides) argv.insert(argv.end(), {"-D", pair});
+  return argv;
+}
+
+Status StartOver(std::vector<std::string> argv, int kept_fd) {
+  // ZooKeeper's client does not mark its socket.
+  close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  if (kept_fd >= 0) fcntl(kept_fd, F_SETFD, 0);
+  return Execute(argv);
+}
 
 Children::Children() {
   const sigset_t set = AwaitedSignals();
@@ -42,8 +71,7 @@ Children::~Children() {
 }
 
 template <typename Prepare>
-Result<pid_t> Children::Start(const fs::path& program, std::vector<std::string>& argv,
-                              Prepare prepare) {
+Result<pid_t> Children::Start(std::vector<std::string>& argv, Prepare prepare) {
   const pid_t pid = fork();
   if (pid < 0) return ErrnoError("fork");
   if (pid > 0) return running_.emplace_back(pid);
@@ -52,33 +80,27 @@ Result<pid_t> Children::Start(const fs::path& program, std::vector<std::string>&
   const sigset_t set = AwaitedSignals();
   sigprocmask(SIG_UNBLOCK, &set, nullptr);
   prepare();
-  std::vector<char*> pointers(argv.size() + 1);
-  std::ranges::transform(argv, pointers.begin(), [](std::string& word) { return word.data(); });
-  execvp(program.c_str(), pointers.data());
-  Remark(ErrnoError("run " + program.string()).message());
+  Remark(Execute(argv).message());
   _exit(kNotFound);
 }
 
-Result<pid_t> Children::StartDaemon(std::vector<std::string> arguments, const fs::path& log,
+Result<pid_t> Children::StartDaemon(std::vector<std::string> argv, const fs::path& log,
                                     const UniqueFd& ready) {
   ASSIGN_OR_RETURN(const UniqueFd input, Open("/dev/null", O_RDONLY));
   ASSIGN_OR_RETURN(const UniqueFd output, Open(log, O_WRONLY | O_CREAT | O_APPEND));
-  std::error_code error;
-  const fs::path program = fs::read_symlink("/proc/self/exe", error);
-  RETURN_IF_ERROR(SystemError(error, "find this program's file"));
-  arguments.insert(arguments.begin(), program);
-  return Start(program, arguments, [&] {
+  return Start(argv, [&] {
     setsid();
     dup2(input.get(), STDIN_FILENO);
     dup2(output.get(), STDOUT_FILENO);
     dup2(output.get(), STDERR_FILENO);
+    if (!ready.valid()) return;
     dup2(ready.get(), kReadyFd);
     fcntl(kReadyFd, F_SETFD, 0);
   });
 }
 
 Result<pid_t> Children::StartCommand(std::vector<std::string> argv) {
-  return Start(argv.front(), argv, [] {});
+  return Start(argv, [] {});
 }
 
 std::optional<Children::Event> Children::Wait(int fd) {

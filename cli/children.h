@@ -11,6 +11,14 @@
 
 namespace heddle::cli {
 
+// For this same program. A negative `ready_fd` is left out.
+std::vector<std::string> DaemonArguments(const std::string& subcommand, const std::string& conf,
+                                         const std::vector<std::string>& overrides, int ready_fd);
+
+// Turns this process into a new run of this program, with no descriptor but the standard ones and
+// `kept_fd`. Returns only if it fails.
+Status StartOver(std::vector<std::string> argv, int kept_fd);
+
 // The child processes of a program that does nothing but look after them. While it exists, the
 // signals that ask a program to stop arrive as events. If this process dies, the children get
 // SIGTERM.
@@ -29,9 +37,9 @@ class Children {
   // Stops those that are left, the last started first, and waits for them.
   ~Children();
 
-  // Runs this same program with `arguments`, out of reach of the terminal, with its output appended
-  // to `log`. `ready` becomes its descriptor kReadyFd.
-  Result<pid_t> StartDaemon(std::vector<std::string> arguments, const fs::path& log,
+  // Runs a command out of reach of the terminal, with its output appended to `log`. `ready`, if
+  // valid, becomes its descriptor kReadyFd.
+  Result<pid_t> StartDaemon(std::vector<std::string> argv, const fs::path& log,
                             const UniqueFd& ready);
 
   // Runs a command on this process's terminal.
@@ -42,7 +50,7 @@ class Children {
 
  private:
   template <typename Prepare>
-  Result<pid_t> Start(const fs::path& program, std::vector<std::string>& argv, Prepare prepare);
+  Result<pid_t> Start(std::vector<std::string>& argv, Prepare prepare);
 
   UniqueFd signals_;
   std::vector<pid_t> running_;

@@ -1,22 +1,63 @@
 #include "cli/client.h"
 
+#include <thread>
+
+#include "cli/output.h"
 #include "common/keys.h"
-#include "rpc/daemon.h"
+#include "rpc/managers.h"
 
 namespace heddle::cli {
+namespace {
+
+constexpr Duration kDialTimeout{2000};
+constexpr Duration kRetryInterval{50};
+constexpr std::chrono::seconds kFailoverWait{15};  // ZooKeeper's default timeout, and some more.
+
+Result<rpc::Dialled> AwaitLeader(const std::vector<Address>& managers) {
+  const Time start = rpc::Now();
+  for (bool has_said = false;; std::this_thread::sleep_for(kRetryInterval)) {
+    Result<rpc::Dialled> dialled = rpc::Connect(managers, kDialTimeout);
+    if (dialled.ok()) return dialled;
+    if (rpc::Now() > start + kFailoverWait) {
+      return Error(Code::kUnavailable,
+                   "No ResourceManager is active. {}\nIf they run, their logs say why: ZooKeeper "
+                   "may have no quorum.",
+                   dialled.status().message());
+    }
+    if (rpc::Now() > start + kDialTimeout && !std::exchange(has_said, true)) {
+      Remark("Waiting for a ResourceManager to become active");
+    }
+  }
+}
+
+}  // namespace
 
 Result<Client> Client::Connect(const Config& config) {
   SettingsReader reader(config);
-  const Address address = rpc::ReadManagerAddress(reader);
+  const std::vector<Address> managers = rpc::ReadGrpcAddresses(reader);
   RETURN_IF_ERROR(reader.status());
-  Result<UniqueFd> socket = rpc::Connect(address);
-  if (socket.ok()) return Client(std::move(*socket));
+  Result<rpc::Dialled> dialled =
+      managers.size() > 1 ? AwaitLeader(managers) : rpc::Connect(managers, kDialTimeout);
+  if (dialled.ok()) return Client(managers, std::move(*dialled));
+  if (managers.size() > 1) return dialled.status();
   const Config::Entry* entry = config.Find(keys::kGrpcAddress.name);
   return Error(Code::kUnavailable,
                "{}\nThat is {} ({}).\nStart a cluster with `heddle local`, or name one with --conf "
                "or $HADOOP_CONF_DIR.",
-               socket.status().message(), keys::kGrpcAddress.name,
+               dialled.status().message(), keys::kGrpcAddress.name,
                entry == nullptr ? "by default" : entry->origin);
+}
+
+Status Client::Reconnect() {
+  ASSIGN_OR_RETURN(rpc::Dialled dialled, rpc::Connect(managers_, kDialTimeout));
+  *this = Client(managers_, std::move(dialled));
+  return {};
+}
+
+bool Client::HasLeaderChanged() const {
+  if (managers_.size() == 1) return false;
+  const Result<rpc::Dialled> dialled = rpc::Connect(managers_, kDialTimeout);
+  return dialled.ok() && dialled->index != index_;
 }
 
 }  // namespace heddle::cli

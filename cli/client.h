@@ -2,11 +2,11 @@
 
 #include <chrono>
 #include <memory>
-#include <optional>
+#include <vector>
 
 #include "common/config.h"
 #include "rpc/grpc/client.h"
-#include "rpc/net/event_loop.h"
+#include "rpc/net/socket.h"
 
 namespace heddle::cli {
 
@@ -15,7 +15,14 @@ class Client : public rpc::GrpcClient {
  public:
   static constexpr std::chrono::seconds kTimeout{60};
 
+  // Under HA it finds the active one, and waits through a failover.
   static Result<Client> Connect(const Config& config);
+
+  // Later calls go to whichever is active now. It tries once.
+  Status Reconnect();
+
+  // Whether another has taken over, which a silent connection does not show.
+  bool HasLeaderChanged() const;
 
   // Makes a unary call and waits for it, by running the main loop.
   template <typename Request, typename Response>
@@ -34,7 +41,13 @@ class Client : public rpc::GrpcClient {
   }
 
  private:
-  using GrpcClient::GrpcClient;
+  Client(std::vector<Address> managers, rpc::Dialled dialled)
+      : GrpcClient(std::move(dialled.socket)),
+        managers_(std::move(managers)),
+        index_(dialled.index) {}
+
+  std::vector<Address> managers_;
+  size_t index_;
 };
 
 }  // namespace heddle::cli

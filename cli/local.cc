@@ -14,25 +14,37 @@
 #include "cli/output.h"
 #include "common/keys.h"
 #include "common/text.h"
+#include "nodemanager/node_manager.h"
+#include "resourcemanager/resource_manager.h"
+#include "rpc/managers.h"
 
 namespace heddle::cli {
 namespace {
 
-constexpr const char* kManagerName = "resourcemanager";
+constexpr const char* kZooKeeperName = "zookeeper";
+constexpr const char* kZooKeeperJar = "/usr/share/java/zookeeper.jar";
+
+using Overrides = std::map<std::string_view, std::string>;
 
 class LocalCluster {
  public:
   LocalCluster(const LocalOptions& options, fs::path folder)
       : options_(options), folder_(std::move(folder)), conf_(folder_ / "conf") {}
 
+  ~LocalCluster() {
+    for (const std::string& node : dead_nodes_) nodemanager::StopOrphans(folder_ / node / "local");
+  }
+
   Result<int> Run() {
-    RETURN_IF_ERROR(Start(kManagerName, kManagerName, {}));
+    RETURN_IF_ERROR(StartManagers());
     for (int node = 1; node <= options_.nodes; ++node) {
       const std::string name = fmt::format("node-{}", node);
       // Nodes share one configuration, so what must differ is set here.
       RETURN_IF_ERROR(Start(name, "nodemanager",
                             {{keys::kLocalFolders.name, folder_ / name / "local"},
+                             {keys::kNodeStoreFolder.name, folder_ / name / "local"},
                              {keys::kLogFolders.name, folder_ / name / "logs"},
+                             {keys::kNodeSupervised.name, "false"},
                              {keys::kShufflePort.name, "0"}}));
     }
     const std::string news = fmt::format("A cluster of {} node{} is ready in {}", options_.nodes,
@@ -54,16 +66,49 @@ class LocalCluster {
  private:
   fs::path LogOf(const std::string& name) const { return folder_ / (name + ".log"); }
 
-  // Returns once the daemon is ready.
-  Status Start(const std::string& name, const std::string& subcommand,
-               const std::map<std::string_view, std::string>& settings) {
-    std::vector<std::string> arguments = {subcommand, "--conf", conf_, "--ready-fd",
-                                          std::to_string(Children::kReadyFd)};
-    for (const std::string& pair : options_.overrides)
-      arguments.insert(arguments.end(), {"-D", pair});
-    for (const auto& [key, value] : settings) {
-      arguments.insert(arguments.end(), {"-D", fmt::format("{}={}", key, value)});
+  Status StartManagers() {
+    SettingsReader reader(Config::LoadDespiteFaults(conf_, resourcemanager::kSiteFiles));
+    const std::vector<std::string> ids = rpc::ReadManagerIds(reader);  // They report any fault.
+    if (options_.ha && ids.size() == 1) {
+      return Error(Code::kInvalid, "{} has a cluster without HA. Choose another folder with --dir",
+                   folder_.string());
     }
+    std::error_code error;
+    if (fs::exists(conf_ / kZooKeeperFile, error)) RETURN_IF_ERROR(StartZooKeeper());
+    for (const std::string& id : ids) {
+      const std::string name = id.empty() ? "resourcemanager" : "resourcemanager-" + id;
+      managers_.insert(name);
+      Overrides own;
+      if (!id.empty()) own[keys::kManagerId.name] = id;
+      RETURN_IF_ERROR(Start(name, "resourcemanager", own));
+    }
+    return {};
+  }
+
+  // The ResourceManagers wait for it.
+  Status StartZooKeeper() {
+    if (access(kZooKeeperJar, R_OK) != 0) {
+      return {Code::kFailed,
+              "HA needs ZooKeeper: apt install libzookeeper-java default-jre-headless"};
+    }
+    const std::string class_path =
+        fmt::format("{}:/usr/share/java/slf4j-simple.jar", kZooKeeperJar);
+    ASSIGN_OR_RETURN(const pid_t pid,
+                     children_.StartDaemon({"env", "--chdir", folder_ / kZooKeeperName, "java",
+                                            "-Xmx1g", "-XX:-UsePerfData", "-cp", class_path,
+                                            "org.apache.zookeeper.server.ZooKeeperServerMain",
+                                            fs::path("../conf") / kZooKeeperFile},
+                                           LogOf(kZooKeeperName), UniqueFd()));
+    names_[pid] = kZooKeeperName;
+    return {};
+  }
+
+  // Returns once the daemon is ready.
+  Status Start(const std::string& name, const std::string& subcommand, const Overrides& own) {
+    std::vector<std::string> overrides = options_.overrides;
+    for (const auto& [key, value] : own) overrides.push_back(fmt::format("{}={}", key, value));
+    const std::vector<std::string> arguments =
+        DaemonArguments(subcommand, conf_, overrides, Children::kReadyFd);
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) return ErrnoError("make a pipe");
     // The writing end stays open here, so a daemon's death shows as that and not as an empty line.
@@ -103,9 +148,11 @@ class LocalCluster {
           kill(command, event.signal);
       } else if (event.pid == command) {
         return event.status;
-      } else if (names_[event.pid] == kManagerName) {
-        return Death(event);
       } else {
+        const std::string& name = names_[event.pid];
+        const bool was_manager = managers_.erase(name) > 0;
+        if (managers_.empty() || name == kZooKeeperName) return Death(event);
+        if (!was_manager) dead_nodes_.push_back(name);
         Remark(Death(event).message());
       }
     }
@@ -121,6 +168,8 @@ class LocalCluster {
   fs::path folder_;
   fs::path conf_;
   std::map<pid_t, std::string> names_;
+  std::set<std::string> managers_;  // That run.
+  std::vector<std::string> dead_nodes_;
   std::set<std::string> warnings_;
   Children children_;
 };
@@ -136,7 +185,7 @@ Result<int> RunLocalCluster(const LocalOptions& options) {
   }
   RETURN_IF_ERROR(MakeTrustedFolder(folder));
   ASSIGN_OR_RETURN(const UniqueFd lock, LockFolder(folder));
-  RETURN_IF_ERROR(WriteLocalConf(folder));
+  RETURN_IF_ERROR(WriteLocalConf(folder, options.ha));
   return LocalCluster(options, folder).Run();
 }
 

@@ -1,12 +1,13 @@
 #include "cli/local_conf.h"
 
 #include <functional>
-#include <map>
+#include <vector>
 
 #include "common/config.h"
 #include "common/keys.h"
 #include "common/xml.h"
 #include "rpc/net/socket.h"
+#include "rpc/security/crypto.h"
 
 namespace heddle::cli {
 namespace {
@@ -16,28 +17,32 @@ constexpr int kHadoopPort = 8030;
 
 // Below the ports that the kernel hands out, so that they are still free at the next start.
 constexpr int kFirstPort = 20000;
-constexpr int kPortSets = 3000;
-constexpr int kPortsPerSet = 4;
+constexpr int kPortSets = 1000;
+constexpr int kPortsPerManager = 5;
+constexpr int kPortsPerSet = 2 * kPortsPerManager + 1;  // The last is for ZooKeeper.
 
-bool AreFree(int first_port) {
-  for (int port = first_port; port < first_port + kPortsPerSet; ++port) {
+using Properties = std::vector<std::pair<std::string, std::string>>;
+
+bool AreFree(int first_port, int count) {
+  for (int port = first_port; port < first_port + count; ++port) {
     if (!rpc::Listener::Bind({{kHost, port}}, nullptr).ok()) return false;
   }
   return true;
 }
 
 // The search starts where the folder's name says, so that clusters started together differ.
-Result<int> ChoosePorts(const fs::path& folder) {
-  if (folder == DefaultLocalFolder() && AreFree(kHadoopPort)) return kHadoopPort;
+Result<int> ChoosePorts(const fs::path& folder, bool ha) {
+  if (!ha && folder == DefaultLocalFolder() && AreFree(kHadoopPort, kPortsPerManager - 1))
+    return kHadoopPort;
   const int start = static_cast<int>(fs::hash_value(folder) % kPortSets);
   for (int i = 0; i < kPortSets; ++i) {
     const int port = kFirstPort + (start + i) % kPortSets * kPortsPerSet;
-    if (AreFree(port)) return port;
+    if (AreFree(port, kPortsPerSet)) return port;
   }
   return Error(Code::kUnavailable, "No ports are free on {}", kHost);
 }
 
-Status WriteSite(const fs::path& path, const std::map<std::string_view, std::string>& properties) {
+Status WriteSite(const fs::path& path, const Properties& properties) {
   std::error_code error;
   if (fs::exists(path, error)) return {};
   std::string xml =
@@ -58,27 +63,68 @@ Status WriteSite(const fs::path& path, const std::map<std::string_view, std::str
   return {};
 }
 
+// `suffix` ends each key. The web port is only for HA.
+void AddAddresses(int port, const std::string& suffix, Properties& site) {
+  for (const AddressKey* key : {&keys::kMasterAddress, &keys::kGrpcAddress, &keys::kClientAddress,
+                                &keys::kAdminAddress, &keys::kWebAddress}) {
+    if (key == &keys::kWebAddress && suffix.empty()) break;
+    site.emplace_back(fmt::format("{}{}", key->name, suffix), Address{kHost, port++}.ToString());
+  }
+}
+
+Status AddHa(const fs::path& folder, int port, Properties& site) {
+  // Any account can reach ZooKeeper, so the store is guarded by a password that only this one can
+  // read.
+  const fs::path password = folder / "zookeeper/password";
+  const int zoo_port = port + kPortsPerSet - 1;
+  RETURN_IF_ERROR(MakeFolder(password.parent_path()));
+  std::error_code error;
+  fs::permissions(password.parent_path(), fs::perms::owner_all, error);
+  RETURN_IF_ERROR(SystemError(error, "keep others out of " + password.parent_path().string()));
+  if (!fs::exists(password, error)) {
+    RETURN_IF_ERROR(WriteFile(password, "digest:heddle:" + rpc::ToBase64(rpc::RandomBytes(18))));
+  }
+  // Java reads this file as Latin-1, so it names no folder but its own working one.
+  RETURN_IF_ERROR(
+      WriteFile(folder / "conf" / kZooKeeperFile,
+                fmt::format("dataDir=data\nclientPortAddress={}\nclientPort={}\ntickTime=2000\n"
+                            "admin.enableServer=false\nautopurge.purgeInterval=1\n",
+                            kHost, zoo_port)));
+  site.emplace_back(keys::kHaEnabled.name, "true");
+  site.emplace_back(keys::kManagerIds.name, "rm1,rm2");
+  site.emplace_back(keys::kZooAddress.name, Address{kHost, zoo_port}.ToString());
+  site.emplace_back(keys::kZooAuth.name, "@" + password.string());
+  AddAddresses(port, ".rm1", site);
+  AddAddresses(port + kPortsPerManager, ".rm2", site);
+  return {};
+}
+
 }  // namespace
 
 fs::path DefaultLocalFolder() { return DefaultStateFolder() / "local"; }
 
-Status WriteLocalConf(const fs::path& folder) {
+Status WriteLocalConf(const fs::path& folder, bool ha) {
   const fs::path conf = folder / "conf";
   RETURN_IF_ERROR(MakeFolder(conf));
-  ASSIGN_OR_RETURN(const int port, ChoosePorts(folder));
-  RETURN_IF_ERROR(WriteSite(conf / "core-site.xml", {{keys::kStateFolder.name, folder / "tmp"}}));
+  RETURN_IF_ERROR(
+      WriteSite(conf / "core-site.xml", {{std::string(keys::kStateFolder.name), folder / "tmp"}}));
   RETURN_IF_ERROR(WriteSite(conf / "mapred-site.xml",
                             {{"mapreduce.framework.name", "yarn"},
                              {"yarn.app.mapreduce.am.staging-dir", "${hadoop.tmp.dir}/staging"},
                              // With no history server, a client must not wait for one.
                              {"mapreduce.jobhistory.address", ""}}));
-  return WriteSite(conf / "yarn-site.xml",
-                   {{keys::kManagerHost.name, kHost},
-                    {keys::kMasterAddress.name, Address{kHost, port}.ToString()},
-                    {keys::kGrpcAddress.name, Address{kHost, port + 1}.ToString()},
-                    {keys::kClientAddress.name, Address{kHost, port + 2}.ToString()},
-                    {keys::kAdminAddress.name, Address{kHost, port + 3}.ToString()},
-                    {keys::kAuxServices.name, "mapreduce_shuffle"}});
+  std::error_code error;
+  if (fs::exists(conf / "yarn-site.xml", error)) return {};
+  ASSIGN_OR_RETURN(const int port, ChoosePorts(folder, ha));
+  Properties site;
+  site.emplace_back(keys::kAuxServices.name, "mapreduce_shuffle");
+  site.emplace_back(keys::kManagerHost.name, kHost);
+  if (ha) {
+    RETURN_IF_ERROR(AddHa(folder, port, site));
+  } else {
+    AddAddresses(port, "", site);
+  }
+  return WriteSite(conf / "yarn-site.xml", site);
 }
 
 }  // namespace heddle::cli

@@ -10,11 +10,12 @@
 #include <CLI/Formatter.hpp>
 
 #include "cli/app.h"
+#include "cli/children.h"
 #include "cli/config/commands.h"
 #include "cli/local.h"
 #include "cli/local_conf.h"
 #include "cli/output.h"
-#include "cli/run.h"
+#include "cli/run/command.h"
 #include "cli/sim/command.h"
 #include "cli/state.h"
 #include "nodemanager/node_manager.h"
@@ -142,6 +143,7 @@ class CommandLine {
                     "(default: ~/.local/state/heddle/local)")
         ->type_name("DIR");
     AddCount(command, "--nodes", local_.nodes, 1000, "How many NodeManagers");
+    command.add_flag("--ha", local_.ha, "Start ZooKeeper and two ResourceManagers");
     AddRepeated(command, "-D", local_.overrides, "KEY=VALUE", "Overrides a setting of the daemons");
     command.footer(
         "With `-- COMMAND [ARGS...]` at the end, it runs that with HADOOP_CONF_DIR set, stops the\n"
@@ -250,7 +252,7 @@ class CommandLine {
       };
     };
     CLI::App& group =
-        AddGroup("state", "List what a stopped ResourceManager has stored",
+        AddGroup("state", "List what the ResourceManager has stored",
                  with_config([this](const Config& config) { return ShowState(config, json_); }));
     group.add_flag("--json", json_, "Print JSON");
     CLI::App& remove = Add(group, "remove", "Take one application out of the store",
@@ -299,13 +301,18 @@ class CommandLine {
 
   void AddDaemon(const char* name, const char* help, std::span<const std::string_view> site_files,
                  RunDaemon run) {
-    CLI::App& command = Add(app_, name, help, [this, site_files, run]() -> Result<int> {
+    CLI::App& command = Add(app_, name, help, [this, name, site_files, run]() -> Result<int> {
       RETURN_IF_ERROR(NeedConf());
       ASSIGN_OR_RETURN(Config config, Config::Load(conf_, site_files));
       for (const std::string& pair : overrides_) RETURN_IF_ERROR(config.Override(pair));
-      RETURN_IF_ERROR(run(config, [this](const std::string& line) {
-        if (ready_fd_ >= 0) std::ignore = WriteAll(UniqueFd(ready_fd_).get(), line + "\n");
-      }));
+      const Status status = run(config, [this](const std::string& line) {
+        if (ready_fd_ < 0) return;
+        std::ignore = WriteAll(UniqueFd(std::exchange(ready_fd_, -1)).get(), line + "\n");
+      });
+      RETURN_IF_ERROR(
+          status.code() == Code::kStandby
+              ? StartOver(DaemonArguments(name, conf_, overrides_, ready_fd_), ready_fd_)
+              : status);
       return 0;
     });
     AddConf(command);

@@ -12,22 +12,19 @@ namespace {
 
 using resourcemanager::StoredState;
 
-Result<StoredState> Open(const Config& config) {
+Result<StoredState> Open(const Config& config, bool to_write) {
   SettingsReader reader(config);
-  const fs::path folder = StoredState::ReadFolder(reader);
+  const auto settings = resourcemanager::StoreSettings::Read(reader);
   const ResourceTypes types = ResourceTypes::Read(reader);
   RETURN_IF_ERROR(reader.status());
-  if (ListFolder(folder).empty()) {
-    return Error(Code::kInvalid, "There is no store in {} that this account can read",
-                 folder.string());
-  }
-  return StoredState::Open(folder, types);
+  ASSIGN_OR_RETURN(auto store, resourcemanager::OpenExistingStore(settings, to_write));
+  return StoredState::Read(std::move(store), settings, types);
 }
 
 }  // namespace
 
 Status ShowState(const Config& config, bool json) {
-  ASSIGN_OR_RETURN(const StoredState state, Open(config));
+  ASSIGN_OR_RETURN(const StoredState state, Open(config, /*to_write=*/false));
   const resourcemanager::StoreContents& contents = state.contents;
   std::vector<std::vector<std::string>> rows = {
       {"ID", "STATE", "ATTEMPT", "USER", "QUEUE", "NAME"}};
@@ -64,8 +61,8 @@ Status ShowState(const Config& config, bool json) {
 
 Status RemoveFromState(const Config& config, const std::string& application) {
   ASSIGN_OR_RETURN(const ApplicationId id, ApplicationId::Parse(application));
-  ASSIGN_OR_RETURN(const StoredState state, Open(config));
-  ASSIGN_OR_RETURN(const resourcemanager::Records records, state.store->ReadAll());
+  ASSIGN_OR_RETURN(const StoredState state, Open(config, /*to_write=*/true));
+  ASSIGN_OR_RETURN(const rpc::Records records, state.store->ReadAll());
   if (!records.contains(id.ToString()))
     return Error(Code::kInvalid, "The store does not have {}", id);
   RETURN_IF_ERROR(state.store->Write({{id.ToString(), std::nullopt}}));

@@ -172,7 +172,6 @@ void Applications::Restore(Application& application, Status obstacle) {
     life_cycle_.Abandon(application,
                         why.In("It cannot go on after the ResourceManager's restart").message());
   };
-  if (application.is_tethered) return abandon({Code::kAborted, "its client has gone"});
   const Result<scheduler::Queue*> leaf = QueueToRestoreIn(application);
   if (!leaf.ok()) return abandon(leaf.status());
   if (obstacle.ok()) obstacle = FitMasterAsks(submission, **leaf);
@@ -205,11 +204,10 @@ void Applications::Withdraw(std::span<const ApplicationId> ids, const std::strin
   }
 }
 
-void Applications::Tether(const ApplicationId& id, const User& user) {
-  if (const Result<Application*> application = FindToModify(id, user); application.ok()) {
-    (*application)->is_tethered = true;
-    state_.NoteUnsaved(id);
-  }
+Status Applications::Tether(const ApplicationId& id, const User& user) {
+  ASSIGN_OR_RETURN(Application* const application, FindToModify(id, user));
+  if (!std::exchange(application->is_tethered, true)) state_.NoteUnsaved(id);
+  return {};
 }
 
 // A child goes ahead of others, so the claim to be one counts only if it is plausible.

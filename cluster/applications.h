@@ -21,8 +21,8 @@ class Applications {
   // Takes effect at once. Succeeds, and changes nothing, if the application has ended.
   Status Kill(const ApplicationId& id, const User& user, const std::string& reason);
 
-  // It is to be killed if its client's connection breaks, and so at a restart.
-  void Tether(const ApplicationId& id, const User& user);
+  // It is to be killed if its client's connection breaks.
+  Status Tether(const ApplicationId& id, const User& user);
 
   // Gives a live application from the store its place in the scheduler, or else fails it.
   void Restore(Application& application, Status obstacle);

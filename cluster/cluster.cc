@@ -12,7 +12,7 @@ Cluster::Cluster(Settings settings, Time start_time) : state_(std::move(settings
 }
 
 Status Cluster::Refresh(const Settings& settings, const User& user) {
-  RETURN_IF_ERROR(CheckAdministrator(state_, user));
+  RETURN_IF_ERROR(CheckAdministrator(state_.access, user));
   const scheduler::Rules& old = state_.scheduler.policy().rules();
   const scheduler::Rules& rules = settings.policy->rules();
   const auto needs_restart = [](std::string_view what) {

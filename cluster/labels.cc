@@ -45,7 +45,7 @@ Status Labels::CheckName(const std::string& name) {
 }
 
 Status Labels::CheckChange(const User& user) const {
-  if (state_.settings.labels_enabled) return CheckAdministrator(state_, user);
+  if (state_.settings.labels_enabled) return CheckAdministrator(state_.access, user);
   return Error(Code::kFailed, "Node labels are off: {} is not true", keys::kLabelsEnabled.name);
 }
 

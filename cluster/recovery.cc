@@ -158,6 +158,24 @@ void Recovery::OnJoined(const Node& node, std::span<const ContainerNews> contain
   }
 }
 
+Recovery::Fate Recovery::FateOf(const ContainerId& id, const NodeId& node) const {
+  const auto found = state_.live_applications.find(id.application());
+  if (found != state_.live_applications.end() &&
+      (found->second->mailbox.accounted_for.contains(id) || state_.containers.contains(id))) {
+    return Fate::kAccountedFor;
+  }
+  return state_.awaited_nodes.contains(node) ? Fate::kUnknownYet : Fate::kLost;
+}
+
+std::vector<ApplicationId> Recovery::Tethered() const {
+  std::vector<ApplicationId> ids;
+  for (const auto& [id, application] : state_.live_applications) {
+    if (application->is_tethered) ids.push_back(id);
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
 std::map<NodeId, StoredNode> Recovery::Expire() {
   std::map<NodeId, StoredNode> lost;
   if (next_deadline() > state_.now) return lost;

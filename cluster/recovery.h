@@ -30,6 +30,13 @@ class Recovery {
   // Takes back the containers of a node that was awaited, and has just joined.
   void OnJoined(const Node& node, std::span<const ContainerNews> containers);
 
+  // What has become of a container that was granted before the restart.
+  enum class Fate { kUnknownYet, kAccountedFor, kLost };
+  Fate FateOf(const ContainerId& id, const NodeId& node) const;
+
+  // The live applications that must end if their clients do not come back.
+  std::vector<ApplicationId> Tethered() const;
+
   // Returns the nodes that have been awaited for too long, and are now lost.
   std::map<NodeId, StoredNode> Expire();
   Time next_deadline() const;

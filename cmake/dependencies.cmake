@@ -17,3 +17,9 @@ find_package(LibArchive REQUIRED)
 find_package(LibXml2 REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
+
+# ZooKeeper's C client has no package file, and hides its blocking calls unless THREADED is defined.
+find_library(ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
+add_library(zookeeper UNKNOWN IMPORTED)
+set_target_properties(zookeeper PROPERTIES IMPORTED_LOCATION ${ZOOKEEPER_LIBRARY}
+                                           INTERFACE_COMPILE_DEFINITIONS THREADED)

@@ -19,7 +19,11 @@ inline const TextKey kAuthentication{"hadoop.security.authentication", "simple",
                                      "Only `simple` is served."};
 inline const ListKey kRpcProtection{"hadoop.rpc.protection", "authentication",
                                     "Must include `authentication`."};
-inline const BoolKey kHaEnabled{"yarn.resourcemanager.ha.enabled", "false", "Must be false."};
+inline const BoolKey kHaEnabled{"yarn.resourcemanager.ha.enabled", "false",
+                                "One ResourceManager is active, and the others stand by."};
+inline const ListKey kManagerIds{"yarn.resourcemanager.ha.rm-ids", "",
+                                 "Under HA, their ids. Each has its own `hostname`, `bind-host` "
+                                 "and address keys, which end in `.ID`."};
 inline const BoolKey kAclsEnabled{"yarn.acl.enable", "false",
                                   "Queues' and applications' access control lists apply."};
 inline const TextKey kAdministrators{
@@ -58,6 +62,9 @@ inline const AddressKey kGrpcAddress{"yarn.resourcemanager.resource-tracker.addr
 inline const AddressKey kAdminAddress{"yarn.resourcemanager.admin.address",
                                       "${yarn.resourcemanager.hostname}:8033",
                                       "Serves `yarn rmadmin`."};
+inline const AddressKey kWebAddress{"yarn.resourcemanager.webapp.address",
+                                    "${yarn.resourcemanager.hostname}:8088",
+                                    "Under HA, says over HTTP which ResourceManager is active."};
 inline const ListKey kLabels{"heddle.node-labels", "",
                              "The labels that exist at start, such as `gpu,ssd(exclusive=false)`."};
 inline const TextKey kMasterLabel{
@@ -103,6 +110,29 @@ inline const BoolKey kRecovery{"yarn.resourcemanager.recovery.enabled", "true",
                                "Applications outlive a restart of the ResourceManager."};
 inline const FoldersKey kStoreFolder{"heddle.store.dir", "${hadoop.tmp.dir}",
                                      "The ResourceManager keeps its state in `heddle-store` here."};
+inline const TextKey kStoreClass{"yarn.resourcemanager.store.class", "",
+                                 "`ZKRMStateStore` means ZooKeeper, which HA always uses. Hadoop's "
+                                 "stores on disk mean RocksDB."};
+inline const TextKey kManagerId{"yarn.resourcemanager.ha.id", "",
+                                "Which of the ids this is. Unset means the one on this machine."};
+inline const BoolKey kAutomaticFailover{
+    "yarn.resourcemanager.ha.automatic-failover.enabled", "true",
+    "If false, a standby takes over only on `yarn rmadmin -transitionToActive`."};
+inline const ListKey kZooAddress{"hadoop.zk.address", "",
+                                 "ZooKeeper's servers, each as host:port."};
+inline const DurationKey kZooTimeout{
+    "hadoop.zk.timeout-ms", "10000", 1ms, 1ms,
+    "An active ResourceManager that ZooKeeper has not heard for this long is replaced."};
+inline const TextKey kZooAcl{"hadoop.zk.acl", "",
+                             "The ACL of new nodes, as scheme:id:rights,... or @FILE. Unset means "
+                             "those who hold hadoop.zk.auth, or without that anyone."};
+inline const TextKey kZooAuth{"hadoop.zk.auth", "",
+                              "Credentials for ZooKeeper, as scheme:secret,... or @FILE."};
+inline const TextKey kZooParent{"yarn.resourcemanager.zk-state-store.parent-path", "/rmstore",
+                                "The store in ZooKeeper is `heddle` beneath this."};
+inline const SizeKey kZooRecordSize{
+    "yarn.resourcemanager.zk-max-znode-size.bytes", "1048576", 1,
+    "The largest write to ZooKeeper. A submission may take three quarters of it."};
 inline const DurationKey kReportWait{
     "yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms", "10000", 1ms, 0ms,
     "After a restart, the longest that new ApplicationMasters and queues near their limits wait "
@@ -150,6 +180,13 @@ inline const TextKey kNodeLabel{"yarn.nodemanager.node-labels.provider.configure
 inline const FoldersKey kLocalFolders{"yarn.nodemanager.local-dirs",
                                       "${hadoop.tmp.dir}/nm-local-dir",
                                       "Caches and containers' working folders."};
+inline const BoolKey kNodeRecovery{"yarn.nodemanager.recovery.enabled", "true",
+                                   "Containers outlive a crash of the NodeManager."};
+inline const BoolKey kNodeSupervised{"yarn.nodemanager.recovery.supervised", "false",
+                                     "They also outlive its SIGTERM, as it will be started again."};
+inline const FoldersKey kNodeStoreFolder{
+    "yarn.nodemanager.recovery.dir", "${yarn.nodemanager.local-dirs}",
+    "The NodeManager keeps its state in `heddle-node` in one of these."};
 inline const TextKey kLogRoot{"yarn.log.dir", "${hadoop.tmp.dir}/logs", "Holds the log folders."};
 inline const FoldersKey kLogFolders{"yarn.nodemanager.log-dirs", "${yarn.log.dir}/userlogs",
                                     "Containers' logs."};

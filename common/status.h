@@ -36,6 +36,7 @@ enum class Code {
   kInvalidContainer,
   kInvalidAuxService,
   kNodeNotReady,
+  kStandby,  // Another ResourceManager may serve it.
 };
 
 // Success, or a code with a message that is fit to show to a user.

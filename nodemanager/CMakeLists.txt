@@ -1,5 +1,6 @@
 heddle_folder(
-  SOURCES container.cc
+  SOURCES applications.cc
+          container.cc
           container_manager.cc
           container_protocol.cc
           folders.cc
@@ -11,8 +12,10 @@ heddle_folder(
           log_reader.cc
           manager_link.cc
           node_manager.cc
+          node_store.cc
           runtime/descendants.cc
           runtime/keeper.cc
+          runtime/keepers.cc
           runtime/launch_script.cc
           runtime/site_environment.cc
           runtime/spawner.cc

@@ -64,6 +64,15 @@ void Container::Start() {
   }
 }
 
+Status Container::Adopt() {
+  is_adopted_ = true;
+  for (const auto& [name, resource] : plan_.resources) {
+    localized_[name] = node_.cache.Find(resource, owner_);
+  }
+  ASSIGN_OR_RETURN(processes_, node_.keepers.Adopt(id_, std::bind_front(&Container::OnExit, this)));
+  return {};
+}
+
 void Container::OnLocalized(const std::string& name, Result<ResourceCache::Handle> handle) {
   if (!on_end_) return;
   Status status = handle.status();
@@ -84,8 +93,8 @@ Status Container::Launch() {
   const KeeperTask task{style.shell,
                         *work_folder_,
                         {log_folder_ / style.stdout_name, log_folder_ / style.stderr_name}};
-  ASSIGN_OR_RETURN(processes_,
-                   node_.spawner.Spawn(task, std::bind_front(&Container::OnExit, this)));
+  ASSIGN_OR_RETURN(processes_, node_.keepers.Start(node_.spawner, id_, task,
+                                                   std::bind_front(&Container::OnExit, this)));
   return {};
 }
 
@@ -129,6 +138,9 @@ void Container::Signal(int signal) {
 void Container::OnExit(std::optional<int> status) {
   const bool was_killed = status == kSignalBase + SIGTERM || status == kSignalBase + SIGKILL;
   if (stopped_ && (was_killed || !status)) return End(*stopped_);
+  if (!status && is_adopted_) {
+    return End({ContainerExit::kAborted, "Container was lost while its NodeManager was down"});
+  }
   if (!status) {
     return End({ContainerExit::kUnset,
                 "The container's parent process, heddle-keeper, was killed or could not start it"});

@@ -9,7 +9,8 @@
 #include "common/container_exit.h"
 #include "common/ids.h"
 #include "nodemanager/localizer/cache.h"
-#include "nodemanager/runtime/spawner.h"
+#include "nodemanager/node_store.h"
+#include "nodemanager/runtime/keepers.h"
 #include "nodemanager/settings.h"
 #include "proto/heddle/node.pb.h"
 
@@ -20,7 +21,9 @@ struct NodeServices {
   const Settings& settings;
   Janitor& janitor;
   ResourceCache& cache;
+  NodeStore& store;
   const Spawner& spawner;
+  const Keepers& keepers;
   NodeId id;
   std::map<std::string, std::string> service_meta_data;
 };
@@ -45,6 +48,9 @@ class Container : public std::enable_shared_from_this<Container> {
 
   // From here on `on_end` may be called, once, even before this returns.
   void Start();
+
+  // In place of Start(), for one that an earlier daemon has launched.
+  Status Adopt();
 
   // `why` becomes its exit, unless the process catches the signal and exits by itself.
   void Stop(ContainerExit why);
@@ -72,6 +78,7 @@ class Container : public std::enable_shared_from_this<Container> {
   std::map<std::string, ResourceCache::Handle> localized_;
   std::unique_ptr<ProcessTree> processes_;
   std::optional<ContainerExit> stopped_;
+  bool is_adopted_ = false;
 };
 
 }  // namespace heddle::nodemanager

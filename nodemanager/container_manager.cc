@@ -4,86 +4,140 @@
 
 #include <glog/logging.h>
 
-#include "common/keys.h"
-#include "common/text.h"
-#include "nodemanager/folders.h"
 #include "rpc/convert.h"
 
 namespace heddle::nodemanager {
+namespace {
 
-ContainerManager::ContainerManager(const NodeServices& node, ShuffleServer* shuffle,
+const ContainerExit kApplicationEnded{ContainerExit::kApplicationEnded,
+                                      "Container killed as its application ended."};
+
+kept::Exit Encode(const ContainerExit& exit) {
+  kept::Exit wire;
+  wire.set_status(exit.status);
+  wire.set_diagnostics(exit.diagnostics);
+  return wire;
+}
+
+ContainerExit Decode(const kept::Exit& wire) { return {wire.status(), wire.diagnostics()}; }
+
+}  // namespace
+
+ContainerManager::ContainerManager(const NodeServices& node, Applications& applications,
                                    std::function<void(const hadoop::ContainerStatus&)> on_change)
-    : node_(node), shuffle_(shuffle), on_change_(std::move(on_change)) {}
+    : node_(node), applications_(applications), on_change_(std::move(on_change)) {}
+
+Status ContainerManager::Restore(std::vector<kept::Container> stored) {
+  // These wait until the others hold their files, which a fetch could otherwise evict.
+  std::vector<std::shared_ptr<Container>> to_launch;
+  for (kept::Container& facts : stored) {
+    const ContainerId id = rpc::FromWire(facts.grant().container_id());
+    Record& record = records_[id] = {.facts = std::move(facts), .is_inherited = true};
+    if (record.facts.has_exit()) {
+      Retire(id);
+    } else {
+      RETURN_IF_ERROR(Adopt(id, record, to_launch).In(id.ToString()));
+    }
+  }
+  for (const ContainerId& id : node_.keepers.List()) {
+    if (IsLive(id)) continue;
+    node_.keepers.Abandon(id);
+    node_.keepers.Remove(id);
+  }
+  for (const std::shared_ptr<Container>& container : to_launch) container->Start();
+  return {};
+}
+
+Status ContainerManager::Adopt(const ContainerId& id, Record& record,
+                               std::vector<std::shared_ptr<Container>>& to_launch) {
+  if (applications_.Find(id.application()) == nullptr) {
+    node_.keepers.Abandon(id);
+    OnEnd(id, kApplicationEnded);
+    return {};
+  }
+  ASSIGN_OR_RETURN(Container::Plan plan, Container::Plan::Read(record.facts.launch()));
+  const std::shared_ptr<Container> container = record.container =
+      MakeContainer(id, std::move(plan));
+  if (node_.keepers.Has(id)) {
+    RETURN_IF_ERROR(container->Adopt());
+  } else if (!record.facts.has_stop()) {
+    to_launch.push_back(container);
+  }
+  if (record.facts.has_stop()) container->Stop(Decode(record.facts.stop()));
+  return {};
+}
+
+std::shared_ptr<Container> ContainerManager::MakeContainer(const ContainerId& id,
+                                                           Container::Plan plan) {
+  return std::make_shared<Container>(node_, id, *applications_.Find(id.application()),
+                                     std::move(plan),
+                                     std::bind_front(&ContainerManager::OnEnd, this, id));
+}
 
 Status ContainerManager::Start(const hadoop::ContainerTokenIdentifier& grant,
                                const node::Launch& launch) {
   const ContainerId id = rpc::FromWire(grant.container_id());
   if (shutting_down_) return {Code::kFailed, "The node is shutting down"};
-  if (records_.contains(id)) return Error(Code::kInvalid, "{} has been started already", id);
+  if (const auto known = records_.find(id); known != records_.end()) {
+    // An AM repeats a call whose answer was lost with the earlier daemon.
+    if (known->second.is_inherited) return {};
+    return Error(Code::kInvalid, "{} has been started already", id);
+  }
   ASSIGN_OR_RETURN(Container::Plan plan, Container::Plan::Read(launch));
-  ASSIGN_OR_RETURN(ResourceCache::Owner owner, JoinApplication(grant, launch.context()));
+  RETURN_IF_ERROR(applications_.Join(grant, launch.context()));
 
-  const auto container =
-      std::make_shared<Container>(node_, id, std::move(owner), std::move(plan),
-                                  std::bind_front(&ContainerManager::OnEnd, this, id));
-  const Record& record = records_[id] = {grant, container};
+  kept::Container facts;
+  *facts.mutable_grant() = grant;
+  *facts.mutable_launch() = launch;
+  if (Status status = node_.store.Put(facts); !status.ok()) {
+    node_.store.Erase(facts);
+    return status;
+  }
+  const Record& record = records_[id] = {std::move(facts), MakeContainer(id, std::move(plan))};
   on_change_(Describe(id, record));
-  container->Start();
+  record.container->Start();
   return {};
-}
-
-Result<ResourceCache::Owner> ContainerManager::JoinApplication(
-    const hadoop::ContainerTokenIdentifier& grant, const hadoop::ContainerLaunchContext& context) {
-  const ApplicationId id = rpc::FromWire(grant.container_id()).application();
-  const std::string& user = grant.app_submitter();
-  std::vector<fs::path> folders;
-  for (const fs::path& root : node_.settings.local_folders) {
-    folders.push_back(root / ApplicationFolder(user, id));
-  }
-  for (const hadoop::StringBytesMap& service : context.service_data()) {
-    if (node_.service_meta_data.contains(service.key())) continue;
-    return Error(Code::kInvalidAuxService, "The auxService:{} does not exist. See {}",
-                 Truncate(service.key(), 200), keys::kAuxServices.name);
-  }
-  for (const hadoop::StringBytesMap& service : context.service_data()) {
-    RETURN_IF_ERROR(shuffle_->AddJob(id, service.value(), folders).In(service.key()));
-  }
-  const auto [application, is_new] = applications_.try_emplace(id, ResourceCache::Owner{user, id});
-  if (!is_new) return application->second;
-  for (fs::path& folder : folders) {
-    application->second.folders.push_back(
-        node_.janitor.LeaseOf(std::move(folder), node_.settings.delete_delay));
-  }
-  return application->second;
 }
 
 void ContainerManager::OnEnd(const ContainerId& id, const ContainerExit& exit) {
   LOG(INFO) << id.ToString() << " has ended with status " << exit.status;
   Record& record = records_.at(id);
+  *record.facts.mutable_exit() = Encode(exit);
+  record.facts.set_allocated_launch(nullptr);  // clear_launch() would keep the memory.
+  // Until the end is stored, the keeper's files are what stops a second launch.
+  if (node_.store.Put(record.facts).ok()) node_.keepers.Remove(id);
   record.container.reset();
-  record.exit = exit;
   on_change_(Describe(id, record));
-
-  const Time now = rpc::WallClock();
-  to_forget_.emplace(std::max(now + kMemory, Time(Duration(record.grant.expiry_time_stamp()))), id);
-  while (to_forget_.begin()->first < now) {
-    const ContainerId old = to_forget_.extract(to_forget_.begin()).value().second;
-    if (keeps_unheard_ && IsWorthReporting(old, records_.at(old))) {
-      to_forget_.emplace(now + kMemory, old);
-    } else {
-      records_.erase(old);
-    }
-  }
+  Retire(id);
   if (on_empty_ && records_.size() == to_forget_.size()) std::exchange(on_empty_, nullptr)();
 }
 
+// Also forgets those whose time has come.
+void ContainerManager::Retire(const ContainerId& id) {
+  const Time now = rpc::WallClock();
+  const Time expiry(Duration(records_.at(id).facts.grant().expiry_time_stamp()));
+  to_forget_.emplace(std::max(now + kMemory, expiry), id);
+  while (to_forget_.begin()->first < now) {
+    const auto old = records_.find(to_forget_.extract(to_forget_.begin()).value().second);
+    if (keeps_unheard_ && IsWorthReporting(old->first, old->second)) {
+      to_forget_.emplace(now + kMemory, old->first);
+    } else {
+      node_.store.Erase(old->second.facts);
+      records_.erase(old);
+    }
+  }
+}
+
 bool ContainerManager::IsWorthReporting(const ContainerId& id, const Record& record) const {
-  return record.container || (!record.is_heard && HasApplication(id.application()));
+  return record.container ||
+         (!record.facts.is_heard() && applications_.Find(id.application()) != nullptr);
 }
 
 void ContainerManager::NoteHeard(const ContainerId& id) {
-  if (const auto record = records_.find(id); record != records_.end())
-    record->second.is_heard = true;
+  const auto record = records_.find(id);
+  if (record == records_.end()) return;
+  record->second.facts.set_is_heard(true);
+  std::ignore = node_.store.Put(record->second.facts);
 }
 
 bool ContainerManager::IsLive(const ContainerId& id) const {
@@ -94,20 +148,26 @@ bool ContainerManager::IsLive(const ContainerId& id) const {
 Status ContainerManager::Update(const hadoop::ContainerTokenIdentifier& grant) {
   const ContainerId id = rpc::FromWire(grant.container_id());
   if (!IsLive(id)) return Error(Code::kInvalid, "Container {} does not run on this node", id);
-  hadoop::ContainerTokenIdentifier& known = records_.at(id).grant;
+  kept::Container& facts = records_.at(id).facts;
+  hadoop::ContainerTokenIdentifier& known = *facts.mutable_grant();
   if (grant.version() < known.version()) {
     return Error(Code::kInvalid, "Container {} has version {} already", id, known.version());
   }
   *known.mutable_resource() = grant.resource();
   known.set_version(grant.version());
+  std::ignore = node_.store.Put(facts);
   return {};
 }
 
-void ContainerManager::Stop(const ContainerId& id, ContainerExit why, bool at_once) {
+void ContainerManager::Stop(const ContainerId& id, const ContainerExit& why, bool at_once) {
   if (!IsLive(id)) return;
-  Container& container = *records_.at(id).container;
-  if (at_once) container.Signal(SIGKILL);
-  container.Stop(std::move(why));
+  Record& record = records_.at(id);
+  if (!record.facts.has_stop()) {
+    *record.facts.mutable_stop() = Encode(why);
+    std::ignore = node_.store.Put(record.facts);
+  }
+  if (at_once) record.container->Signal(SIGKILL);
+  record.container->Stop(why);
 }
 
 void ContainerManager::Signal(const hadoop::SignalContainerRequest& request) {
@@ -128,33 +188,26 @@ std::vector<ContainerId> ContainerManager::LiveContainers(const ApplicationId& i
 }
 
 void ContainerManager::FinishApplication(const ApplicationId& id) {
-  const auto application = applications_.extract(id);
-  if (!application) return;
-  for (const ContainerId& container : LiveContainers(id)) {
-    Stop(container,
-         {ContainerExit::kApplicationEnded, "Container killed as its application ended."});
-  }
-  node_.cache.Forget(application.mapped());
-  if (shuffle_ != nullptr) shuffle_->RemoveJob(id);
-  for (const fs::path& root : node_.settings.log_folders) {
-    node_.janitor.Remove(root / id.ToString(), node_.settings.log_retention);
-  }
+  for (const ContainerId& container : LiveContainers(id)) Stop(container, kApplicationEnded);
+  applications_.Remove(id);
 }
 
 void ContainerManager::ShutDown(rpc::Task done) {
   shutting_down_ = true;
-  if (records_.size() == to_forget_.size()) return done();
-  on_empty_ = std::move(done);
-  for (const auto& [id, owner] : applications_) {
+  for (const ApplicationId& id : applications_.List()) {
     for (const ContainerId& container : LiveContainers(id)) {
       Stop(container, {ContainerExit::kAborted, "Container killed as its node shut down."});
     }
+    applications_.Remove(id);
   }
+  if (records_.size() == to_forget_.size()) return done();
+  on_empty_ = std::move(done);
 }
 
 hadoop::ContainerStatus ContainerManager::Describe(const ContainerId& id, const Record& record) {
-  hadoop::ContainerStatus status = rpc::ToWire(id, record.exit);
-  *status.mutable_capability() = record.grant.resource();
+  hadoop::ContainerStatus status =
+      rpc::ToWire(id, record.container ? ContainerExit() : Decode(record.facts.exit()));
+  *status.mutable_capability() = record.facts.grant().resource();
   status.set_container_sub_state(record.container ? record.container->sub_state()
                                                   : hadoop::CSS_DONE);
   if (record.container) status.set_state(hadoop::C_RUNNING);
@@ -170,9 +223,9 @@ std::optional<hadoop::ContainerStatus> ContainerManager::StatusOf(const Containe
 void ContainerManager::List(node::Hello& hello) const {
   for (const auto& [id, record] : records_) {
     if (IsWorthReporting(id, record)) *hello.add_containers() = Describe(id, record);
-    if (record.container) *hello.add_grants() = record.grant;
+    if (record.container) *hello.add_grants() = record.facts.grant();
   }
-  for (const auto& [id, owner] : applications_) *hello.add_applications() = rpc::ToWire(id);
+  for (const ApplicationId& id : applications_.List()) *hello.add_applications() = rpc::ToWire(id);
 }
 
 }  // namespace heddle::nodemanager

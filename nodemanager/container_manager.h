@@ -6,22 +6,26 @@
 #include <optional>
 #include <set>
 
+#include "nodemanager/applications.h"
 #include "nodemanager/container.h"
-#include "nodemanager/shuffle/server.h"
 #include "proto/hadoop/tokens.pb.h"
 
 namespace heddle::nodemanager {
 
-// The containers and applications of one node. Its callers have checked who is asking.
+// The containers of one node. Its callers have checked who is asking.
 class ContainerManager {
  public:
   // An ended container is remembered this long, for as long as its token could start it again, and
   // until its AM has heard of it or its application has ended.
   static constexpr std::chrono::minutes kMemory{10};
 
-  // `on_change` hears when a container is accepted, and when it ends. `shuffle` may be null.
-  ContainerManager(const NodeServices& node, ShuffleServer* shuffle,
+  // `on_change` hears when a container is accepted, and when it ends.
+  ContainerManager(const NodeServices& node, Applications& applications,
                    std::function<void(const hadoop::ContainerStatus&)> on_change);
+
+  // Takes over from an earlier daemon, whose applications and cache must be back already. Those
+  // that it has not stored are stopped.
+  Status Restore(std::vector<kept::Container> stored);
 
   // Returns before the container runs. A later failure is its exit.
   Status Start(const hadoop::ContainerTokenIdentifier& grant, const node::Launch& launch);
@@ -30,7 +34,7 @@ class ContainerManager {
   Status Update(const hadoop::ContainerTokenIdentifier& grant);
 
   // These do nothing to a container that has ended, or is unknown.
-  void Stop(const ContainerId& id, ContainerExit why, bool at_once = false);
+  void Stop(const ContainerId& id, const ContainerExit& why, bool at_once = false);
   void Signal(const hadoop::SignalContainerRequest& request);
 
   // Its AM knows that it has ended.
@@ -46,33 +50,32 @@ class ContainerManager {
 
   std::optional<hadoop::ContainerStatus> StatusOf(const ContainerId& id) const;
   bool IsLive(const ContainerId& id) const;
-  bool HasApplication(const ApplicationId& id) const { return applications_.contains(id); }
 
   // Adds all that it knows of.
   void List(node::Hello& hello) const;
 
  private:
   struct Record {
-    hadoop::ContainerTokenIdentifier grant;
+    kept::Container facts;
     std::shared_ptr<Container> container;  // Null once it has ended.
-    ContainerExit exit;
-    bool is_heard = false;
+    bool is_inherited = false;             // An earlier daemon accepted it.
   };
 
-  Result<ResourceCache::Owner> JoinApplication(const hadoop::ContainerTokenIdentifier& grant,
-                                               const hadoop::ContainerLaunchContext& context);
+  std::shared_ptr<Container> MakeContainer(const ContainerId& id, Container::Plan plan);
+  Status Adopt(const ContainerId& id, Record& record,
+               std::vector<std::shared_ptr<Container>>& to_launch);
   void OnEnd(const ContainerId& id, const ContainerExit& exit);
+  void Retire(const ContainerId& id);
   bool IsWorthReporting(const ContainerId& id, const Record& record) const;
   std::vector<ContainerId> LiveContainers(const ApplicationId& id) const;
   static hadoop::ContainerStatus Describe(const ContainerId& id, const Record& record);
 
   const NodeServices& node_;
-  ShuffleServer* shuffle_;
+  Applications& applications_;
   std::function<void(const hadoop::ContainerStatus&)> on_change_;
-  std::map<ApplicationId, ResourceCache::Owner> applications_;
   std::map<ContainerId, Record> records_;
   std::set<std::pair<Time, ContainerId>> to_forget_;
-  bool keeps_unheard_ = false;
+  bool keeps_unheard_ = true;
   bool shutting_down_ = false;
   rpc::Task on_empty_;
 };

@@ -36,10 +36,12 @@ rpc::SigningKeys ReadKeys(const google::protobuf::RepeatedPtrField<node::Key>& w
 
 }  // namespace
 
-ContainerProtocol::ContainerProtocol(const NodeServices& node, ContainerManager& containers)
+ContainerProtocol::ContainerProtocol(const NodeServices& node, Applications& applications,
+                                     ContainerManager& containers)
     : node_(node),
+      applications_(applications),
       containers_(containers),
-      server_({.protocol = "org.apache.hadoop.yarn.api.ContainerManagementProtocolPB",
+      server_({.protocols = {"org.apache.hadoop.yarn.api.ContainerManagementProtocolPB"},
                .listen = node.settings.listen,
                .max_call_bytes = node.settings.max_call_bytes,
                .find_password = std::bind_front(&ContainerProtocol::NodeTokenPassword, this)}) {
@@ -64,9 +66,10 @@ Result<std::string> ContainerProtocol::NodeTokenPassword(const std::string& iden
   if (!token.ok() || FromWire(token->node_id()) != node_.id) {
     return Error(Code::kInvalidToken, "The token is not one for the node {}", node_.id);
   }
-  const auto pinned = pinned_keys_.find(FromWire(token->app_attempt_id()).application);
-  const bool is_pinned = pinned != pinned_keys_.end() && pinned->second.contains(token->key_id());
-  return rpc::TokenPassword(is_pinned ? pinned->second : node_keys_, token->key_id(), identifier);
+  const rpc::SigningKeys pinned =
+      applications_.PinnedKeys(FromWire(token->app_attempt_id()).application);
+  return rpc::TokenPassword(pinned.contains(token->key_id()) ? pinned : node_keys_, token->key_id(),
+                            identifier);
 }
 
 Result<hadoop::ContainerTokenIdentifier> ContainerProtocol::Verify(
@@ -125,10 +128,8 @@ void ContainerProtocol::Start(Caller caller, const hadoop::StartContainersReques
 
   const hadoop::NMTokenIdentifier token = TokenOf(caller);
   if (const auto key = node_keys_.find(token.key_id()); key != node_keys_.end()) {
-    pinned_keys_[FromWire(token.app_attempt_id()).application].insert(*key);
+    applications_.PinKey(FromWire(token.app_attempt_id()).application, key->first, key->second);
   }
-  std::erase_if(pinned_keys_,
-                [&](const auto& pin) { return !containers_.HasApplication(pin.first); });
   reply(response);
 }
 

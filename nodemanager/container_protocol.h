@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "nodemanager/container_manager.h"
 #include "proto/hadoop/container_protocol.pb.h"
 #include "rpc/ipc/server.h"
@@ -13,7 +11,8 @@ namespace heddle::nodemanager {
 // container token what it may start.
 class ContainerProtocol {
  public:
-  ContainerProtocol(const NodeServices& node, ContainerManager& containers);
+  ContainerProtocol(const NodeServices& node, Applications& applications,
+                    ContainerManager& containers);
 
   // Returns the port.
   Result<int> Listen() { return server_.Listen(); }
@@ -38,15 +37,12 @@ class ContainerProtocol {
   Result<hadoop::ContainerStatus> FindOwn(Caller caller, const ContainerId& id) const;
 
   const NodeServices& node_;
+  Applications& applications_;
   ContainerManager& containers_;
   rpc::IpcServer server_;
   int64_t cluster_timestamp_ms_ = 0;
   rpc::SigningKeys node_keys_;
   rpc::SigningKeys container_keys_;
-
-  // An AM gets a new node token only with a new container, so the keys that it has used here stay
-  // good for as long as its application does.
-  std::map<ApplicationId, rpc::SigningKeys> pinned_keys_;
 };
 
 }  // namespace heddle::nodemanager

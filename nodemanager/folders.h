@@ -5,6 +5,7 @@
 //   <local>/usercache/<user>/appcache/<app>/               $LOCAL_DIRS; holds map output
 //   <local>/usercache/<user>/appcache/<app>/filecache/<n>/
 //   <local>/usercache/<user>/appcache/<app>/<container>/   the working folder
+//   <local>/heddle-node/store, keepers                     for the next daemon
 //   <logs>/<app>/<container>/
 
 #pragma once
@@ -15,6 +16,8 @@
 #include "common/files.h"
 #include "common/ids.h"
 #include "nodemanager/janitor.h"
+#include "nodemanager/node_store.h"
+#include "nodemanager/runtime/keepers.h"
 #include "nodemanager/settings.h"
 
 namespace heddle::nodemanager {
@@ -29,8 +32,11 @@ fs::path ApplicationFolder(const std::string& user, const ApplicationId& id);
 // Containers take the log folders in turn, so the id is enough to find one's logs.
 fs::path LogFolder(const Settings& settings, const ContainerId& id);
 
-// Makes the top folders, keeps other daemons out of them for as long as the result is held, and
-// clears away what an earlier run left.
-Result<std::vector<UniqueFd>> ClaimFolders(const Settings& settings, Janitor& janitor);
+// Makes the top folders, and keeps other daemons out of them for as long as the result is held.
+Result<std::vector<UniqueFd>> ClaimFolders(const Settings& settings);
+
+// Clears away what an earlier daemon left, apart from what `stored` has need of.
+Status SweepFolders(const Settings& settings, const NodeStore::Contents& stored,
+                    const Keepers& keepers, Janitor& janitor);
 
 }  // namespace heddle::nodemanager

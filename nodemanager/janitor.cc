@@ -5,7 +5,7 @@
 namespace heddle::nodemanager {
 
 void Janitor::Remove(const fs::path& path, std::optional<Duration> delay) {
-  if (!delay) return;
+  if (!delay || has_retired_) return;
   scheduled_.emplace(rpc::Now() + *delay, path);
   RemoveDue();
 }

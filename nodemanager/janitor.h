@@ -22,9 +22,13 @@ class Janitor {
   // The janitor must outlive the lease.
   Lease LeaseOf(fs::path path, std::optional<Duration> delay = Duration::zero());
 
+  // From now on it removes nothing, as the next daemon will want what is leased.
+  void Retire() { has_retired_ = true; }
+
  private:
   void RemoveDue();
 
+  bool has_retired_ = false;
   std::multimap<Time, fs::path> scheduled_;
   rpc::Timer timer_;
   rpc::WorkerPool worker_{1};

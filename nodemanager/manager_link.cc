@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 #include <glog/logging.h>
 
 #include "rpc/grpc/client.h"
@@ -13,45 +15,87 @@ namespace {
 constexpr Duration kFirstRetry{10};
 constexpr Duration kLongestRetry{1000};
 constexpr Duration kGoodbyeTimeout{2000};
-constexpr int kFailuresPerWarning = 60;
+constexpr Duration kDialTimeout{2000};
+constexpr Duration kWelcomeTimeout{5000};
+constexpr std::chrono::minutes kWarningInterval{1};
 
 }  // namespace
 
-void ManagerLink::Connect() {
-  Result<UniqueFd> socket = rpc::Connect(settings_.manager);
-  if (!socket.ok()) return OnBreak(socket.status());
-  unverified_socket_ = UniqueFd(fcntl(socket->get(), F_DUPFD_CLOEXEC, 0));
+void ManagerLink::Dial() {
+  if (std::exchange(is_dialling_, true)) return;
+  dialler_.Post([this] {
+    rpc::EventLoop::Main().Post(
+        [this, dialled = rpc::Connect(settings_.managers, kDialTimeout)]() mutable {
+          OnDialled(std::move(dialled));
+        });
+  });
+}
+
+void ManagerLink::OnDialled(Result<rpc::Dialled> dialled) {
+  is_dialling_ = false;
+  if (leaving_) return;
+  if (stream_ == nullptr)
+    return dialled.ok() ? Open(std::move(*dialled)) : OnBreak(dialled.status());
+  if (!dialled.ok() || dialled->index == manager_ || unanswered_beats_ == 0) return;
+  verdict_ = {Code::kUnavailable, "It is silent, and another is active"};
+  stream_->Cancel();
+}
+
+void ManagerLink::Open(rpc::Dialled dialled) {
+  timer_.Cancel();
+  manager_ = dialled.index;
+  unverified_socket_ = UniqueFd(fcntl(dialled.socket.get(), F_DUPFD_CLOEXEC, 0));
   if (!unverified_socket_.valid()) return OnBreak(ErrnoError("duplicate a socket"));
   verdict_ = {};
-  stream_ = rpc::GrpcClient(std::move(*socket)).Open(rpc::methods::kJoin);
+  stream_ = rpc::GrpcClient(std::move(dialled.socket)).Open(rpc::methods::kJoin);
   stream_->Listen(
       [this](std::string_view bytes) {
         if (verdict_.ok()) verdict_ = Receive(bytes);
         if (!verdict_.ok()) stream_->Cancel();
       },
-      [this](const Status& status) { OnBreak(verdict_.ok() ? status : verdict_); });
+      [this](const Status& status) {
+        OnBreak((verdict_.ok() ? status : verdict_)
+                    .In("The ResourceManager at " + settings_.managers[manager_].ToString()));
+      });
   node::NodeMessage message;
   *message.mutable_hello() = handlers_.describe_node();
   Send(message);
+  unanswered_beats_ = 1;
+  Beat(kWelcomeTimeout);
 }
 
 Status ManagerLink::Receive(std::string_view bytes) {
   ASSIGN_OR_RETURN(const auto message, rpc::ParseMessage<node::ManagerMessage>(bytes));
+  unanswered_beats_ = 0;
   if (const UniqueFd socket = std::move(unverified_socket_); socket.valid()) {
-    // Any account can listen on a free port, and what the ResourceManager says here, the node runs.
-    const Status owner = settings_.access.Admit(socket.get()).status();
-    if (!owner.ok()) return {Code::kUnavailable, owner.In("Not trusting its owner").message()};
-    if (!message.has_welcome()) return {Code::kUnavailable, "It did not begin with a Welcome"};
-    LOG(INFO) << "Joined the ResourceManager at " << settings_.manager.ToString();
-    failures_ = 0;
+    RETURN_IF_ERROR(CheckWelcome(socket, message));
+    LOG(INFO) << "Joined the ResourceManager at " << settings_.managers[manager_].ToString();
+    failing_since_.reset();
+    next_warning_ = {};
     if (!leaving_) Beat(Duration(message.welcome().heartbeat_interval_ms()));
   }
   handlers_.on_message(message);
   return {};
 }
 
+Status ManagerLink::CheckWelcome(const UniqueFd& socket, const node::ManagerMessage& message) {
+  // Any account can listen on a free port, and what the ResourceManager says here, the node runs.
+  const Status owner = settings_.access.Admit(socket.get()).status();
+  if (!owner.ok()) return {Code::kUnavailable, owner.In("Not trusting its owner").message()};
+  if (!message.has_welcome()) return {Code::kUnavailable, "It did not begin with a Welcome"};
+  const node::Term& term = message.welcome().term();
+  if (term.election() == term_.election() && term.number() < term_.number()) {
+    return Error(Code::kUnavailable, "It has been deposed: its term is {}, and {} has begun",
+                 term.number(), term_.number());
+  }
+  term_ = term;
+  return {};
+}
+
 void ManagerLink::Beat(Duration interval) {
   timer_.After(interval, [this, interval] {
+    // A paused process or a dead host breaks no connection.
+    if (unanswered_beats_++ > 0 && settings_.managers.size() > 1) Dial();
     Send({});
     Beat(interval);
   });
@@ -68,13 +112,17 @@ void ManagerLink::OnBreak(const Status& status) {
   if (on_left_) std::exchange(on_left_, nullptr)();
   if (leaving_) return;
 
-  const Status failure = status.In("The ResourceManager at " + settings_.manager.ToString());
   const Code code = status.code();
-  if (code == Code::kDenied || code == Code::kInvalid) return handlers_.on_refusal(failure);
-  LOG_IF(WARNING, failures_ % kFailuresPerWarning == 0)
-      << failure.message() << settings_.manager_hint << ". Trying again";
-  const Duration delay = std::min(kFirstRetry * (1 << std::min(failures_++, 10)), kLongestRetry);
-  timer_.After(delay, [this] { Connect(); });
+  if (code == Code::kDenied || code == Code::kInvalid) return handlers_.on_refusal(status);
+  const Time now = rpc::Now();
+  if (now >= next_warning_) {
+    LOG(WARNING) << status.message() << settings_.manager_hint << ". Trying again";
+    next_warning_ = now + kWarningInterval;
+  }
+  // A short outage is so made at most a quarter longer.
+  failing_since_ = failing_since_.value_or(now);
+  timer_.After(std::clamp((now - *failing_since_) / 4, kFirstRetry, kLongestRetry),
+               [this] { Dial(); });
 }
 
 void ManagerLink::Leave(rpc::Task done) {

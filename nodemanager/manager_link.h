@@ -7,11 +7,12 @@
 #include "proto/heddle/node.pb.h"
 #include "rpc/grpc/stream.h"
 #include "rpc/net/event_loop.h"
+#include "rpc/net/worker_pool.h"
 
 namespace heddle::nodemanager {
 
-// The node's end of its stream to the ResourceManager. It keeps dialling until it gets through, and
-// does so again after each break. Containers run on meanwhile.
+// The node's end of its stream to the active ResourceManager. It keeps dialling until it gets
+// through, and does so again after each break. Containers run on meanwhile.
 class ManagerLink {
  public:
   struct Handlers {
@@ -25,7 +26,7 @@ class ManagerLink {
   ManagerLink(const Settings& settings, Handlers handlers)
       : settings_(settings), handlers_(std::move(handlers)) {}
 
-  void Connect();
+  void Connect() { Dial(); }
 
   // It is dropped if there is no connection: the next Hello makes up for that.
   void Send(const node::NodeMessage& message);
@@ -34,7 +35,11 @@ class ManagerLink {
   void Leave(rpc::Task done);
 
  private:
+  void Dial();
+  void OnDialled(Result<rpc::Dialled> dialled);
+  void Open(rpc::Dialled dialled);
   Status Receive(std::string_view bytes);
+  Status CheckWelcome(const UniqueFd& socket, const node::ManagerMessage& message);
   void OnBreak(const Status& status);
   void Beat(Duration interval);
 
@@ -44,9 +49,15 @@ class ManagerLink {
   UniqueFd unverified_socket_;  // Held from dialling until the Welcome.
   Status verdict_;              // On the owner of that socket's other end.
   rpc::Timer timer_;            // For the next heartbeat or the next try.
-  int failures_ = 0;
+  size_t manager_ = 0;          // Which of them the stream goes to.
+  node::Term term_;             // The latest that it has seen.
+  int unanswered_beats_ = 0;
+  std::optional<Time> failing_since_;
+  Time next_warning_;
   rpc::Task on_left_;
   bool leaving_ = false;
+  bool is_dialling_ = false;
+  rpc::WorkerPool dialler_{1};
 };
 
 }  // namespace heddle::nodemanager

@@ -20,40 +20,65 @@ namespace {
 
 using OnReady = std::function<void(const std::string&)>;
 
+constexpr const char* kKeepersFolder = "keepers";
+
 // Joins the parts, and hands each of the ResourceManager's orders to the one that carries it out.
 class NodeManager {
  public:
-  NodeManager(const Settings& settings, Janitor& janitor, Spawner& spawner, ShuffleServer* shuffle,
-              UniqueFd inotify)
-      : cache_(settings, janitor),
-        node_{settings, janitor, cache_, spawner, {settings.host}},
-        containers_(node_, shuffle, std::bind_front(&NodeManager::Report, this)),
+  NodeManager(const Settings& settings, NodeStore& store, Spawner& spawner, const Keepers& keepers,
+              ShuffleServer* shuffle, UniqueFd inotify)
+      : spawner_(spawner),
+        shuffle_(shuffle),
+        cache_(settings, janitor_, store),
+        node_{settings, janitor_, cache_, store, spawner, keepers, {settings.host}},
+        applications_(node_, shuffle),
         logs_(settings, containers_, std::move(inotify)),
         link_(settings, {std::bind_front(&NodeManager::Describe, this),
                          std::bind_front(&NodeManager::Obey, this),
                          std::bind_front(&NodeManager::ShutDown, this)}) {
     if (shuffle != nullptr) node_.service_meta_data[kShuffleService] = shuffle->meta_data();
-    spawner.Watch([this] { ShutDown({Code::kFailed, "The process that starts containers died"}); });
+    spawner.Watch([this] { Exit({Code::kFailed, "The process that starts containers died"}); });
   }
 
-  Status Run(const OnReady& on_ready) {
+  // What its parts still hold is for the next daemon.
+  ~NodeManager() {
+    node_.store.Close();
+    if (node_.settings.recovers) janitor_.Retire();
+  }
+
+  Status Run(NodeStore::Contents stored, const OnReady& on_ready) {
     on_ready_ = on_ready;
     ASSIGN_OR_RETURN(node_.id.port, protocol_.Listen());
+    RETURN_IF_ERROR(Restore(std::move(stored)));
     LOG(INFO) << "The NodeManager serves " << node_.id.ToString();
-    rpc::EventLoop::Main().OnSignals({SIGTERM, SIGINT}, [this](int) { ShutDown({}); });
+    rpc::EventLoop::Main().OnSignals(
+        {SIGTERM, SIGINT}, [this](int) { node_.settings.is_supervised ? Exit({}) : ShutDown({}); });
     link_.Connect();
     rpc::EventLoop::Main().Run();
+    if (parts_stopping_ == 0) spawner_.Join();
     return outcome_.value_or(Status());
   }
 
  private:
+  Status Restore(NodeStore::Contents stored) {
+    header_ = stored.header;
+    if (!header_.has_incarnation()) header_.set_incarnation(EpochMs(rpc::WallClock()));
+    header_.set_port(node_.id.port);
+    if (shuffle_ != nullptr) header_.set_shuffle_port(shuffle_->port());
+    RETURN_IF_ERROR(node_.store.Put(header_));
+    RETURN_IF_ERROR(SweepFolders(node_.settings, stored, node_.keepers, janitor_));
+    applications_.Restore(stored);
+    if (shuffle_ != nullptr) shuffle_->Start();
+    return containers_.Restore(std::move(stored.containers));
+  }
+
   node::Hello Describe() const {
     node::Hello hello;
     *hello.mutable_id() = rpc::ToWire(node_.id);
     hello.set_http_address(Address{node_.id.host, node_.settings.http_port}.ToString());
     *hello.mutable_capacity() = rpc::ToWire(node_.settings.capacity, node_.settings.types);
     hello.set_label(node_.settings.label);
-    hello.set_incarnation(EpochMs(started_));
+    hello.set_incarnation(header_.incarnation());
     containers_.List(hello);
     return hello;
   }
@@ -109,10 +134,19 @@ class NodeManager {
     Report(rpc::ToWire(id, {ContainerExit::kUnset, status.message()}));
   }
 
+  // Leaves the containers running, if it can.
+  void Exit(const Status& outcome) {
+    if (outcome_ || !node_.settings.recovers) return ShutDown(outcome);
+    outcome_ = outcome;
+    rpc::EventLoop::Main().Stop();
+  }
+
   // Goodbye comes first, so that the room that the containers free is not granted again.
   void ShutDown(const Status& outcome) {
     if (outcome_) return;
     outcome_ = outcome;
+    header_.clear_incarnation();  // It is about to forget its applications.
+    std::ignore = node_.store.Put(header_);
     const auto one_part_done = [this] {
       if (--parts_stopping_ == 0) rpc::EventLoop::Main().Stop();
     };
@@ -120,11 +154,15 @@ class NodeManager {
     containers_.ShutDown(one_part_done);
   }
 
-  const Time started_ = rpc::WallClock();
+  Spawner& spawner_;
+  ShuffleServer* shuffle_;
+  kept::Header header_;
+  Janitor janitor_;
   ResourceCache cache_;
   NodeServices node_;
-  ContainerManager containers_;
-  ContainerProtocol protocol_{node_, containers_};
+  Applications applications_;
+  ContainerManager containers_{node_, applications_, std::bind_front(&NodeManager::Report, this)};
+  ContainerProtocol protocol_{node_, applications_, containers_};
   LogReader logs_;
   ManagerLink link_;
   OnReady on_ready_;
@@ -132,28 +170,46 @@ class NodeManager {
   int parts_stopping_ = 2;
 };
 
+Result<NodeStore::Contents> OpenStore(const Settings& settings, NodeStore& store) {
+  const fs::path folder = settings.state_folder / "store";
+  if (settings.recovers) return store.Open(folder);
+  // The containers and files that it speaks of are about to go.
+  RETURN_IF_ERROR(RemoveTree(folder));
+  return NodeStore::Contents();
+}
+
 }  // namespace
 
 Status Run(const Config& config, const OnReady& on_ready) {
   SettingsReader reader(config);
-  const Settings settings = Settings::Read(reader);
+  Settings settings = Settings::Read(reader);
   // Containers inherit the process as it was started, so the changes come after the fork.
-  ASSIGN_OR_RETURN(const std::unique_ptr<Spawner> spawner, Spawner::Fork(settings.kill_grace));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Spawner> spawner, Spawner::Fork(settings.keeper_limits));
   rpc::PrepareDaemon();
   RETURN_IF_ERROR(rpc::FinishReading(reader));
   umask(S_IRWXG | S_IRWXO);             // Logs and credentials are for no other account.
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive puts entries' names in this encoding.
 
-  std::vector<UniqueFd> locks;  // They outlast the janitor's last removal.
-  Janitor janitor;
-  ASSIGN_OR_RETURN(locks, ClaimFolders(settings, janitor));
+  ASSIGN_OR_RETURN(const std::vector<UniqueFd> locks, ClaimFolders(settings));
+  ASSIGN_OR_RETURN(const Keepers keepers, Keepers::Open(settings.state_folder / kKeepersFolder));
+  NodeStore store;
+  ASSIGN_OR_RETURN(NodeStore::Contents stored, OpenStore(settings, store));
+  settings.listen.earlier_port = stored.header.port();
   std::unique_ptr<ShuffleServer> shuffle;
-  if (settings.shuffle) {
-    ASSIGN_OR_RETURN(shuffle, ShuffleServer::Start(*settings.shuffle, settings.shuffle_keep_alive));
+  if (std::optional<rpc::ListenAddress> where = settings.shuffle) {
+    where->earlier_port = stored.header.shuffle_port();
+    ASSIGN_OR_RETURN(shuffle, ShuffleServer::Bind(*where, settings.shuffle_keep_alive));
   }
   UniqueFd inotify(inotify_init1(IN_CLOEXEC));
   if (!inotify.valid()) return ErrnoError("watch log files with inotify");
-  return NodeManager(settings, janitor, *spawner, shuffle.get(), std::move(inotify)).Run(on_ready);
+  return NodeManager(settings, store, *spawner, keepers, shuffle.get(), std::move(inotify))
+      .Run(std::move(stored), on_ready);
+}
+
+void StopOrphans(const fs::path& local_folder) {
+  const Result<Keepers> keepers = Keepers::Open(local_folder / kStateFolderName / kKeepersFolder);
+  if (!keepers.ok()) return;
+  for (const ContainerId& id : keepers->List()) keepers->Abandon(id);
 }
 
 }  // namespace heddle::nodemanager

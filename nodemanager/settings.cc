@@ -7,6 +7,7 @@
 
 #include "common/keys.h"
 #include "rpc/daemon.h"
+#include "rpc/managers.h"
 
 namespace heddle::nodemanager {
 namespace {
@@ -25,12 +26,28 @@ int64_t ReadAmount(SettingsReader& reader, const KeyType& key) {
   return reader.Find(key.name) == "-1" ? *key.Parse(key.default_value) : reader.Get(key);
 }
 
+// The one that is in use, wherever the list now has it.
+fs::path FindStateFolder(const std::vector<fs::path>& parents) {
+  for (const fs::path& parent : parents) {
+    if (!ListFolder(parent / kStateFolderName).empty()) return parent / kStateFolderName;
+  }
+  return parents.empty() ? fs::path() : parents[0] / kStateFolderName;
+}
+
+std::string DescribeOrigin(const Config& config) {
+  if (config.Find(keys::kGrpcAddress.name) == nullptr &&
+      config.Find(keys::kManagerHost.name) == nullptr) {
+    return fmt::format(". That is the default, as {} is not set", keys::kManagerHost.name);
+  }
+  return fmt::format(". That is what {} gives", keys::kGrpcAddress.name);
+}
+
 }  // namespace
 
 Settings Settings::Read(SettingsReader& reader) {
   Settings settings{
       .access = rpc::AccessPolicy::Read(reader),
-      .manager = rpc::ReadManagerAddress(reader),
+      .managers = rpc::ReadGrpcAddresses(reader),
       .host = PublicName(reader.Get(keys::kNodeAddress).host),
       .listen = rpc::ReadListenAddress(reader, keys::kNodeAddress, keys::kNodeBindHost),
       .http_port = reader.Get(keys::kNodeWebAddress).port,
@@ -45,7 +62,9 @@ Settings Settings::Read(SettingsReader& reader) {
       .max_unpacked_bytes = reader.Get(keys::kMaxUnpackedSize),
       .fetch_threads = reader.Get(keys::kFetchThreads),
       .environment = SiteEnvironment::Read(reader),
-      .kill_grace = reader.Get(keys::kKillGrace),
+      .keeper_limits = {reader.Get(keys::kKillGrace)},
+      .state_folder = FindStateFolder(reader.Get(keys::kNodeStoreFolder)),
+      .recovers = reader.Get(keys::kNodeRecovery),
       .shuffle_keep_alive = reader.Get(keys::kShuffleKeepAlive),
   };
   settings.types.ReadAmounts(reader, "yarn.nodemanager.resource-type.", "", settings.capacity);
@@ -54,18 +73,17 @@ Settings Settings::Read(SettingsReader& reader) {
   } else if (!provider.empty()) {
     reader.Reject(keys::kLabelProvider.name, "only 'config' is served");
   }
-  if (reader.config().Find(keys::kGrpcAddress.name) == nullptr &&
-      reader.config().Find(keys::kManagerHost.name) == nullptr) {
-    settings.manager_hint =
-        fmt::format(". That is the default, as {} is not set", keys::kManagerHost.name);
-  } else {
-    settings.manager_hint = fmt::format(". That is what {} gives", keys::kGrpcAddress.name);
+  if (settings.managers.size() == 1) settings.manager_hint = DescribeOrigin(reader.config());
+  if (settings.recovers) {
+    settings.is_supervised = reader.Get(keys::kNodeSupervised);
+    // By then the ResourceManager has written the node's containers off.
+    settings.keeper_limits.patience = reader.Get(keys::kNodeExpiry);
   }
   if (settings.delete_delay < Duration::zero()) settings.delete_delay.reset();
   for (const std::string& service : reader.Get(keys::kAuxServices)) {
     if (service == kShuffleService) {
       settings.shuffle = {{settings.listen.address.host, reader.Get(keys::kShufflePort)},
-                          keys::kShufflePort.name};
+                          std::string(keys::kShufflePort.name)};
     } else {
       reader.Warn(
           keys::kAuxServices.name,

@@ -7,6 +7,7 @@
 #include "common/resource_types.h"
 #include "common/settings_reader.h"
 #include "common/time.h"
+#include "nodemanager/runtime/keeper.h"
 #include "nodemanager/runtime/site_environment.h"
 #include "rpc/net/socket.h"
 #include "rpc/security/access_policy.h"
@@ -14,14 +15,15 @@
 namespace heddle::nodemanager {
 
 inline constexpr const char* kShuffleService = "mapreduce_shuffle";
+inline constexpr const char* kStateFolderName = "heddle-node";
 
 // common/keys.h says what each means.
 struct Settings {
   static Settings Read(SettingsReader& reader);
 
   rpc::AccessPolicy access;
-  Address manager;
-  std::string manager_hint;  // Where that address came from, for when nothing answers there.
+  std::vector<Address> managers;
+  std::string manager_hint;  // Where a lone address came from, for when nothing answers there.
   std::string host;          // As others know it.
   rpc::ListenAddress listen;
   int http_port = 0;
@@ -41,7 +43,11 @@ struct Settings {
   int fetch_threads = 0;
 
   SiteEnvironment environment;
-  Duration kill_grace{};
+  KeeperLimits keeper_limits;
+
+  fs::path state_folder;
+  bool recovers = false;
+  bool is_supervised = false;  // Only if it recovers.
 
   std::optional<rpc::ListenAddress> shuffle;
   bool shuffle_keep_alive = false;

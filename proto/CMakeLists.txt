@@ -3,6 +3,7 @@ set(protos
     hadoop/admin_protocol.proto
     hadoop/client_protocol.proto
     hadoop/container_protocol.proto
+    hadoop/ha_protocol.proto
     hadoop/ipc.proto
     hadoop/master_protocol.proto
     hadoop/records.proto
@@ -11,6 +12,7 @@ set(protos
     heddle/api.proto
     heddle/logs.proto
     heddle/node.proto
+    heddle/node_store.proto
     heddle/store.proto)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)

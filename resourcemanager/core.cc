@@ -2,15 +2,19 @@
 
 #include <glog/logging.h>
 
+#include "resourcemanager/store/application_record.h"
 #include "resourcemanager/store/format.h"
 
 namespace heddle::resourcemanager {
 
-Core::Core(cluster::Settings settings, Groups groups, std::unique_ptr<Store> store, int64_t epoch,
-           cluster::Changes stored, OnEffect on_effect)
+Core::Core(cluster::Settings settings, Groups groups, std::unique_ptr<rpc::Store> store,
+           int64_t epoch, cluster::Changes stored, std::function<bool()> is_leader,
+           OnEffect on_effect)
     : groups_(std::move(groups)),
+      is_leader_(std::move(is_leader)),
       on_effect_(std::move(on_effect)),
       has_store_(store != nullptr),
+      max_record_bytes_(has_store_ ? store->max_record_bytes() : SIZE_MAX),
       journal_(std::move(store), std::bind_front(&Core::OnStoreHealth, this)),
       cluster_(std::move(settings), rpc::Now()),
       thread_([this] { loop_.Run(); }) {
@@ -21,6 +25,11 @@ Core::Core(cluster::Settings settings, Groups groups, std::unique_ptr<Store> sto
 }
 
 Core::~Core() { loop_.Stop(); }
+
+Status Core::CheckStorable(const cluster::Submission& submission) const {
+  return max_record_bytes_ == SIZE_MAX ? Status()
+                                       : CheckSize(submission, types(), max_record_bytes_);
+}
 
 void Core::Tell(absl::AnyInvocable<void(cluster::Cluster&)> command) {
   loop_.Post([this, command = std::move(command)]() mutable {
@@ -37,9 +46,10 @@ void Core::Advance() {
 
 void Core::Publish(const cluster::Changes& changes, Journal::Done reply,
                    std::vector<cluster::Effect> effects) {
-  journal_.Commit(EncodeChanges(changes, types()),
+  journal_.Commit(EncodeChanges(changes, types(), max_record_bytes_),
                   [this, reply = std::move(reply), effects = std::move(effects),
                    submitted = changes.submitted](const Status& stored) mutable {
+                    if (!is_leader_()) return;
                     if (!stored.ok() && !submitted.empty()) {
                       Tell([stored, submitted](cluster::Cluster& cluster) {
                         cluster.applications().Withdraw(submitted, stored.message());

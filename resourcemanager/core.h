@@ -24,9 +24,10 @@ class Core {
 
   using OnEffect = std::function<void(const cluster::Effect&)>;
 
-  // `stored` is what `store` holds. With no store, it and `epoch` are ignored.
-  Core(cluster::Settings settings, Groups groups, std::unique_ptr<Store> store, int64_t epoch,
-       cluster::Changes stored, OnEffect on_effect);
+  // `stored` is what `store` holds. With no store, it and `epoch` are ignored. Once `is_leader` has
+  // said no, results and effects are dropped.
+  Core(cluster::Settings settings, Groups groups, std::unique_ptr<rpc::Store> store, int64_t epoch,
+       cluster::Changes stored, std::function<bool()> is_leader, OnEffect on_effect);
   ~Core();
 
   // These never change, so any thread may read them.
@@ -36,6 +37,7 @@ class Core {
   std::string_view scheduler_name() const { return settings().policy->rules().name; }
 
   bool has_store() const { return has_store_; }
+  Status CheckStorable(const cluster::Submission& submission) const;
 
   Groups& groups() { return groups_; }
   cluster::User Identify(const std::string& name) { return {name, groups_.Of(name)}; }
@@ -49,7 +51,7 @@ class Core {
   }
 
   // For state that is not the Cluster's. Later results wait for it too.
-  void Save(Writes writes) {
+  void Save(rpc::Writes writes) {
     journal_.Commit(std::move(writes), [](const Status&) {});
   }
 
@@ -106,9 +108,11 @@ class Core {
   void OnStoreHealth(const Status& fault);
 
   Groups groups_;
+  std::function<bool()> is_leader_;
   OnEffect on_effect_;
   int calls_in_flight_ = 0;
   const bool has_store_;
+  const size_t max_record_bytes_;
   Journal journal_;
 
   // These belong to the core's thread.

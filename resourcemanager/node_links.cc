@@ -2,6 +2,7 @@
 
 #include <glog/logging.h>
 
+#include "common/text.h"
 #include "rpc/convert.h"
 #include "rpc/grpc/methods.h"
 #include "rpc/security/credentials.h"
@@ -55,16 +56,12 @@ void Deliver(const node::LogsReply& answer, rpc::Reply reply) {
 
 }  // namespace
 
-NodeLinks::NodeLinks(Core& core, const TokenAuthority& tokens, Racks& racks,
-                     Duration heartbeat_interval, const Address& api_address,
+NodeLinks::NodeLinks(Core& core, const TokenAuthority& tokens, Racks& racks, Options options,
                      rpc::GrpcServer& server)
-    : core_(core),
-      tokens_(tokens),
-      racks_(racks),
-      // A node must get several chances to be heard before it expires.
-      heartbeat_interval_(
-          std::min(heartbeat_interval, core.settings().node_expiry / 3 + Duration(1))),
-      api_address_(api_address) {
+    : core_(core), tokens_(tokens), racks_(racks), options_(std::move(options)) {
+  // A node must get several chances to be heard before it expires.
+  options_.heartbeat_interval =
+      std::min(options_.heartbeat_interval, core.settings().node_expiry / 3 + Duration(1));
   server.ServeStream(rpc::methods::kJoin,
                      [this](const rpc::Peer&, const auto& stream) { Accept(stream); });
 }
@@ -110,6 +107,7 @@ Status NodeLinks::Receive(const LinkPtr& link, std::string_view bytes) {
     links_.erase(id);
   } else {
     core_.Tell([id](Cluster& cluster) { cluster.nodes().Heartbeat(id); });
+    if (options_.term) Send(id, {});
   }
   return {};
 }
@@ -151,7 +149,8 @@ void NodeLinks::Join(const LinkPtr& link, cluster::NodeInventory inventory) {
               node::ManagerMessage message;
               node::Welcome& welcome = *message.mutable_welcome();
               welcome.set_cluster_timestamp(EpochMs(core_.start_time()));
-              welcome.set_heartbeat_interval_ms(heartbeat_interval_.count());
+              welcome.set_heartbeat_interval_ms(options_.heartbeat_interval.count());
+              if (options_.term) *welcome.mutable_term() = *options_.term;
               welcome.set_has_store(core_.has_store());
               *welcome.mutable_keys() = CurrentKeys();
               link->stream->Write(message);
@@ -198,7 +197,8 @@ void NodeLinks::EquipMaster(const effect::StartContainer& effect, node::Launch& 
   set_variable("APPLICATION_WEB_PROXY_BASE", fmt::format("/proxy/{}", attempt.application));
   set_variable("APP_SUBMIT_TIME_ENV", std::to_string(EpochMs(effect.submit_time)));
   if (launch.argv_size() > 0) {
-    set_variable("HEDDLE_ADDRESS", api_address_.ToString());
+    set_variable("HEDDLE_ADDRESS", options_.api_addresses[0]);
+    set_variable("HEDDLE_ADDRESSES", heddle::Join(options_.api_addresses, ","));
     set_variable("HEDDLE_MASTER_TOKEN", tokens_.MasterTokenText(attempt));
   }
 

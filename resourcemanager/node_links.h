@@ -18,9 +18,14 @@ namespace heddle::resourcemanager {
 // the node's next Hello settles the difference.
 class NodeLinks {
  public:
-  // `api_address`, which native AMs are told, must outlive it.
-  NodeLinks(Core& core, const TokenAuthority& tokens, Racks& racks, Duration heartbeat_interval,
-            const Address& api_address, rpc::GrpcServer& server);
+  struct Options {
+    Duration heartbeat_interval{};
+    std::vector<std::string> api_addresses;  // For native AMs, with this one's first.
+    std::optional<node::Term> term;
+  };
+
+  NodeLinks(Core& core, const TokenAuthority& tokens, Racks& racks, Options options,
+            rpc::GrpcServer& server);
 
   void Carry(const cluster::effect::StartContainer& effect);
   void Carry(const cluster::effect::ResizeContainer& effect);
@@ -58,8 +63,7 @@ class NodeLinks {
   Core& core_;
   const TokenAuthority& tokens_;
   Racks& racks_;
-  Duration heartbeat_interval_;
-  const Address& api_address_;
+  Options options_;
   absl::flat_hash_map<NodeId, LinkPtr> links_;  // The latest of each node.
   uint64_t last_query_id_ = 0;
 };

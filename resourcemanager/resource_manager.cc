@@ -4,110 +4,163 @@
 
 #include <glog/logging.h>
 
+#include "cluster/rules/access.h"
 #include "common/plural.h"
-#include "common/text.h"
-#include "resourcemanager/api/admin_service.h"
-#include "resourcemanager/api/applications_service.h"
-#include "resourcemanager/api/masters_service.h"
-#include "resourcemanager/hadoop/admin_protocol.h"
-#include "resourcemanager/hadoop/client_protocol.h"
-#include "resourcemanager/hadoop/master_protocol.h"
-#include "resourcemanager/settings.h"
-#include "resourcemanager/store/stored_state.h"
+#include "resourcemanager/ha/election.h"
+#include "resourcemanager/ha/ha_protocol.h"
+#include "resourcemanager/ha/web.h"
+#include "resourcemanager/services.h"
 #include "rpc/daemon.h"
+#include "rpc/store/rocks_store.h"
 
 namespace heddle::resourcemanager {
 namespace {
 
-namespace effect = cluster::effect;
+using OnReady = std::function<void(const std::string&)>;
 
-// Joins the parts, and hands each effect to the one that carries it out.
-class ResourceManager {
+// A deposed leader is mute at once, but lingers this long, lest a SIGTERM be lost as it starts
+// over.
+constexpr Duration kLinger{20};
+
+// The process. It is active from the start, unless its store is in ZooKeeper.
+class Daemon : public Election::Candidate {
  public:
-  ResourceManager(Config config, Settings settings, StoredState stored)
-      : config_(std::move(config)),
-        settings_(std::move(settings)),
-        core_(settings_.cluster, settings_.groups, std::move(stored.store), stored.contents.epoch,
-              std::move(stored.contents.cluster),
-              [this](const cluster::Effect& effect) {
-                std::visit([this](const auto& each) { this->Carry(each); }, effect);
-              }),
-        tokens_(stored.contents.keys, settings_.key_periods, core_.settings(), core_.start_time(),
-                [this] { OnKeysChanged(); }) {
-    core_.Save(EncodeKeys(tokens_.Save()));
+  Daemon(const Config& config, const Settings& settings, size_t self, OnReady on_ready)
+      : first_(settings),
+        self_(self),
+        on_ready_(std::move(on_ready)),
+        config_(config),
+        latest_(settings) {}
+
+  ~Daemon() override {
+    if (election_) election_->Resign("It is stopping");  // So that no write waits for ZooKeeper.
   }
 
-  void Refresh() { refresher_.RefreshUnasked(); }
-
-  Result<std::string> Listen() {
-    ASSIGN_OR_RETURN(settings_.client_address.address.port, client_server_.Listen());
-    ASSIGN_OR_RETURN(settings_.master_address.address.port, master_server_.Listen());
-    ASSIGN_OR_RETURN(settings_.grpc_address.address.port,
-                     grpc_server_.Listen(settings_.grpc_address));
-    settings_.public_grpc_address.port = settings_.grpc_address.address.port;
-    // Nothing else depends on this port, so only an address that the site has chosen must be free.
-    if (const Result<int> port = admin_server_.Listen(); !port.ok()) {
-      if (config_.Find(settings_.admin_address.key) != nullptr) return port.status();
-      LOG(WARNING) << port.status().message() << ". `yarn rmadmin` will not work";
-    }
-    std::vector<std::string> addresses;
-    for (const auto& where :
-         {settings_.client_address, settings_.master_address, settings_.grpc_address}) {
-      addresses.push_back(fmt::format("{}={}", where.key, where.address));
-    }
-    return Join(addresses, " ");
+  Status Run() {
+    loop_.OnSignals({SIGTERM, SIGINT}, [this](int) { Stop({}); });
+    loop_.OnSignals({SIGHUP}, [this](int) {
+      if (services_) services_->Refresh();
+    });
+    const std::optional<ZooSettings>& zoo = first_.store.zoo;
+    RETURN_IF_ERROR(zoo ? StandBy(*zoo) : StartAlone());
+    loop_.Run();
+    return outcome_;
   }
 
  private:
-  void Carry(const effect::WakeMaster& effect) { masters_service_.Carry(effect); }
-  static void Carry(const effect::Notice& effect) { LOG(WARNING) << effect.text; }
-  static void Carry(const effect::Standstill& effect) { LOG(WARNING) << effect.text; }
-  void Carry(const auto& effect) { nodes_.Carry(effect); }
-
-  void Carry(const effect::ApplicationChanged& effect) {
-    const std::string first_line = effect.diagnostics.substr(0, effect.diagnostics.find('\n'));
-    LOG(INFO) << effect.application.ToString() << " is " << NameOf(effect.state)
-              << (first_line.empty() ? "" : ": ") << Truncate(first_line, 500);
-    applications_service_.Carry(effect);
+  // Nothing else depends on the admin port, so only one that the site has chosen must be free.
+  Status OpenPorts() {
+    return ports_.Open(first_.members.is_ha() ||
+                       config_.Find(ports_.member().admin.key) != nullptr);
   }
 
-  void OnKeysChanged() {
-    core_.Save(EncodeKeys(tokens_.Save()));
-    nodes_.SendKeysToAll();
-    core_.Tell([](cluster::Cluster& cluster) { cluster.masters().ForgetNodeTokens(); });
+  Status StartAlone() {
+    std::unique_ptr<rpc::Store> store;
+    if (first_.store.recovers) {
+      ASSIGN_OR_RETURN(store, rpc::OpenRocksStore(first_.store.folder, rpc::Outlives::kPowerLoss));
+    }
+    RETURN_IF_ERROR(OpenPorts());
+    RETURN_IF_ERROR(ports_.OpenGrpc());
+    return Activate(std::move(store), {});
   }
 
+  Status StandBy(const ZooSettings& zoo) {
+    RETURN_IF_ERROR(OpenPorts());
+    Election& election = election_.emplace(zoo, first_.members, self_, *this);
+    if (!first_.members.is_ha()) return {};
+    const auto check = [this](const std::string& user) {
+      return cluster::CheckAdministrator(latest_.cluster.access, {user, latest_.groups.Of(user)});
+    };
+    ha_protocol_.emplace(election, first_.members.fails_over, check, ports_.admin());
+    const Member& self = ports_.member();
+    ASSIGN_OR_RETURN(
+        web_, rpc::ServeHttp(self.ListenAt(self.web), [this, &election](const auto& request) {
+          return AnswerOnWeb(election, services_ ? services_->start_time() : started_, request);
+        }));
+    return {};
+  }
+
+  Status Activate(std::unique_ptr<rpc::Store> store, const Mandate& mandate) {
+    LogRules(latest_.cluster.policy->rules());
+    StoredState stored;
+    if (first_.store.recovers) {
+      ASSIGN_OR_RETURN(stored,
+                       StoredState::Claim(std::move(store), first_.store, latest_.cluster.types));
+      LOG(INFO) << "Epoch " << stored.contents.epoch << " begins, with "
+                << Plural(std::ssize(stored.contents.cluster.applications), "application")
+                << " from " << first_.store.ToString();
+    }
+    services_.emplace(config_, latest_, std::move(stored), mandate, ports_);
+    LOG(INFO) << "The ResourceManager serves " << ports_.Describe();
+    SayReady();
+    return {};
+  }
+
+  void SayReady() {
+    if (on_ready_) std::exchange(on_ready_, nullptr)(ports_.Describe());
+  }
+
+  // The queues may have been refreshed on the leader since this one started.
+  Status Prepare() override {
+    ASSIGN_OR_RETURN(Config config, config_.Reload());
+    SettingsReader reader(config);
+    Settings settings(reader);
+    RETURN_IF_ERROR(reader.status());
+    config_ = std::move(config);
+    latest_ = std::move(settings);
+    return ports_.OpenGrpc();
+  }
+
+  void Retreat() override { ports_.CloseGrpc(); }
+
+  Status Lead(std::unique_ptr<rpc::Store> store, const ZooLease::Term& term) override {
+    node::Term wire;
+    wire.set_election(term.election);
+    wire.set_number(term.number);
+    return Activate(std::move(store),
+                    {wire, [this] { return election_ && election_->IsLeader(); }});
+  }
+
+  void OnNews() override {
+    if (!election_ || services_) return;
+    const Member* leader = election_->leader();
+    const Status obstacle = election_->obstacle();
+    std::string why = "This ResourceManager is not active";
+    if (!obstacle.ok()) why += ", and cannot take over: " + obstacle.message();
+    if (leader != nullptr) why += fmt::format(". {} is, at {}", leader->id, leader->client.address);
+    const bool is_ha = first_.members.is_ha();
+    // A lone ResourceManager's clients would not retry a standby.
+    ports_.Excuse({is_ha ? Code::kStandby : Code::kUnavailable, why},
+                  election_->is_in_transition());
+    if (is_ha && election_->has_heard() && !election_->is_in_transition() && outcome_.ok())
+      SayReady();
+  }
+
+  void OnEnd(const Status& why) override {
+    outcome_ = why;
+    linger_.After(kLinger, [this] { loop_.Stop(); });
+  }
+
+  void Stop(const Status& outcome) {
+    outcome_ = outcome;
+    loop_.Stop();
+  }
+
+  rpc::EventLoop& loop_ = rpc::EventLoop::Main();
+  const Time started_ = rpc::WallClock();
+  const Settings& first_;  // It keeps the ports, the members and the store that it started with.
+  const size_t self_;
+  OnReady on_ready_;
   Config config_;
-  Settings settings_;
-  Core core_;
-  TokenAuthority tokens_;
+  Settings latest_;
+  Status outcome_;
+  rpc::Timer linger_;
 
-  rpc::GrpcServer grpc_server_{settings_.access};
-  rpc::IpcServer client_server_{{.protocol = ClientProtocol::kName,
-                                 .listen = settings_.client_address,
-                                 .max_call_bytes = settings_.max_call_bytes,
-                                 .access = &settings_.access}};
-  rpc::IpcServer admin_server_{{.protocol = AdminProtocol::kName,
-                                .listen = settings_.admin_address,
-                                .max_call_bytes = settings_.max_call_bytes,
-                                .access = &settings_.access}};
-  rpc::IpcServer master_server_{
-      {.protocol = MasterProtocol::kName,
-       .listen = settings_.master_address,
-       .max_call_bytes = settings_.max_call_bytes,
-       .find_password = std::bind_front(&TokenAuthority::MasterPassword, &tokens_)}};
-
-  Refresher refresher_{core_, config_};
-  Racks racks_{settings_.topology};
-  NodeLinks nodes_{
-      core_,       tokens_, racks_, settings_.heartbeat_interval, settings_.public_grpc_address,
-      grpc_server_};
-  ClientProtocol client_protocol_{core_, tokens_, nodes_, client_server_};
-  MasterProtocol master_protocol_{core_, tokens_, master_server_};
-  AdminProtocol admin_protocol_{core_, refresher_, admin_server_};
-  api::AdminService admin_service_{core_, refresher_, grpc_server_};
-  api::ApplicationsService applications_service_{core_, tokens_, nodes_, grpc_server_};
-  api::MastersService masters_service_{core_, tokens_, grpc_server_};
+  Ports ports_{first_, self_};
+  std::optional<Election> election_;
+  std::optional<HaProtocol> ha_protocol_;
+  std::unique_ptr<rpc::Listener> web_;
+  std::optional<Services> services_;
 };
 
 void AddQueue(const scheduler::QueueSpec& queue, const std::string& path,
@@ -127,30 +180,22 @@ Outline Check(SettingsReader& reader) {
   return outline;
 }
 
-Status Run(const Config& config, const std::function<void(const std::string&)>& on_ready) {
+Status Run(const Config& config, const OnReady& on_ready) {
   rpc::PrepareDaemon();
   SettingsReader reader(config);
-  Settings settings(reader);
+  const Settings settings(reader);
   RETURN_IF_ERROR(rpc::FinishReading(reader));
+  ASSIGN_OR_RETURN(const size_t self, settings.members.FindSelf());
 
-  rpc::EventLoop& loop = rpc::EventLoop::Main();
-  loop.OnSignals({SIGTERM, SIGINT}, [&loop](int) { loop.Stop(); });
-  LogRules(settings.cluster.policy->rules());
-  StoredState stored;
-  if (const std::optional<fs::path> folder = settings.store_folder) {
-    ASSIGN_OR_RETURN(stored, StoredState::Claim(*folder, settings.cluster.types));
-    LOG(INFO) << "Epoch " << stored.contents.epoch << " begins, with "
-              << Plural(std::ssize(stored.contents.cluster.applications), "application") << " from "
-              << folder->string();
+  auto daemon = std::make_unique<Daemon>(reader.config(), settings, self, on_ready);
+  Status outcome = daemon->Run();
+  if (outcome.code() == Code::kStandby) {
+    LOG(WARNING) << "The ResourceManager steps down. " << outcome.message();
+    std::ignore =
+        daemon.release();  // Its threads may be stuck on ZooKeeper, and its ports must close.
   }
-  ResourceManager manager(reader.config(), std::move(settings), std::move(stored));
-  loop.OnSignals({SIGHUP}, [&manager](int) { manager.Refresh(); });
-  ASSIGN_OR_RETURN(const std::string addresses, manager.Listen());
-  LOG(INFO) << "The ResourceManager serves " << addresses;
-  on_ready(addresses);
-  loop.Run();
-  LOG(INFO) << "The ResourceManager has stopped";
-  return {};
+  LOG_IF(INFO, outcome.ok()) << "The ResourceManager has stopped";
+  return outcome;
 }
 
 }  // namespace heddle::resourcemanager

@@ -32,8 +32,10 @@ struct Outline {
 Outline Check(SettingsReader& reader);
 
 // Runs the daemon on this thread until SIGTERM or SIGINT. SIGHUP refreshes the queues. Once it
-// serves, `on_ready` gets its three addresses as "key=host:port", with spaces between. Call it once
-// in a process.
+// serves or stands by, `on_ready` gets its three addresses as "key=host:port", with spaces between.
+//
+// Call it once in a process. A leader that is deposed returns kStandby, and the caller must then
+// execute the program afresh: that is the one sure way to drop all that it knew and held.
 Status Run(const Config& config, const std::function<void(const std::string&)>& on_ready);
 
 }  // namespace heddle::resourcemanager

@@ -2,9 +2,10 @@
 
 #include "cluster/settings.h"
 #include "resourcemanager/groups.h"
+#include "resourcemanager/ha/members.h"
 #include "resourcemanager/racks.h"
+#include "resourcemanager/store/settings.h"
 #include "resourcemanager/token_authority.h"
-#include "rpc/net/socket.h"
 #include "rpc/security/access_policy.h"
 
 namespace heddle::resourcemanager {
@@ -18,14 +19,10 @@ struct Settings {
   Groups groups;
   Topology topology;
   TokenAuthority::Periods key_periods;
-  rpc::ListenAddress client_address;
-  rpc::ListenAddress master_address;
-  rpc::ListenAddress admin_address;
-  rpc::ListenAddress grpc_address;
-  Address public_grpc_address;
+  Members members;
+  StoreSettings store;
   size_t max_call_bytes;
   Duration heartbeat_interval;
-  std::optional<fs::path> store_folder;  // Unset if recovery is off.
 };
 
 // Says which scheduler runs, from which file, and what limits AMs.

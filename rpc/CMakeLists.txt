@@ -4,9 +4,12 @@ heddle_folder(
           grpc/client.cc
           grpc/server.cc
           grpc/transport.cc
+          http/request.cc
+          http/server.cc
           ipc/exceptions.cc
           ipc/server.cc
           ipc/session.cc
+          managers.cc
           net/connection.cc
           net/event_loop.cc
           net/socket.cc
@@ -17,8 +20,9 @@ heddle_folder(
           security/digest_md5.cc
           security/socket_owner.cc
           shell.cc
+          store/rocks_store.cc
           writable.cc
   USES common proto
   PUBLIC absl::any_invocable glog::glog
   PRIVATE absl::strings Boost::headers gRPC::grpc++ gRPC::grpc++_reflection OpenSSL::Crypto
-          re2::re2 Threads::Threads)
+          re2::re2 RocksDB::rocksdb-shared Threads::Threads)

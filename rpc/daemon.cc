@@ -8,7 +8,6 @@
 #include <glog/logging.h>
 
 #include "common/audit/audit.h"
-#include "common/keys.h"
 
 namespace heddle::rpc {
 namespace {
@@ -27,18 +26,9 @@ void Log(std::string_view warning) {
 
 ListenAddress ReadListenAddress(SettingsReader& reader, const AddressKey& key,
                                 const TextKey& bind_host) {
-  ListenAddress where{reader.Get(key), key.name};
+  ListenAddress where{reader.Get(key), std::string(key.name)};
   if (std::string host = reader.Get(bind_host); !host.empty()) where.address.host = std::move(host);
   return where;
-}
-
-Address ReadManagerAddress(SettingsReader& reader) {
-  if (reader.Get(keys::kHaEnabled)) {
-    reader.Reject(
-        keys::kHaEnabled.name,
-        "Heddle runs one ResourceManager. Set this to false, and name that one's addresses");
-  }
-  return reader.Get(keys::kGrpcAddress);
 }
 
 Status FinishReading(const SettingsReader& reader) {

@@ -14,9 +14,6 @@ namespace heddle::rpc {
 ListenAddress ReadListenAddress(SettingsReader& reader, const AddressKey& key,
                                 const TextKey& bind_host);
 
-// The address at which the ResourceManager serves gRPC.
-Address ReadManagerAddress(SettingsReader& reader);
-
 // Logs the reader's warnings and those of the audit of unread keys, and returns its faults.
 Status FinishReading(const SettingsReader& reader);
 

@@ -51,7 +51,7 @@ Status Reports::CheckView(const ApplicationId& id) const {
 }
 
 Status Reports::CheckAdministrator() const {
-  return viewer_ == nullptr ? Status() : cluster::CheckAdministrator(state_, *viewer_);
+  return viewer_ == nullptr ? Status() : cluster::CheckAdministrator(state_.access, *viewer_);
 }
 
 Status Reports::CheckLogs(const ApplicationId& id) const {

@@ -30,8 +30,8 @@ bool MayAdminister(const Queue& queue, const User& user) {
   return IsListed(&queue, &QueueSpec::administrators, user);
 }
 
-Status CheckAdministrator(const State& state, const User& user) {
-  if (user.name == state.access.daemon_user || state.access.administrators.Allows(user)) return {};
+Status CheckAdministrator(const AccessSettings& access, const User& user) {
+  if (user.name == access.daemon_user || access.administrators.Allows(user)) return {};
   return Error(Code::kForbidden, "User {} does not have permission: that takes a place in {}",
                user.name, keys::kAdministrators.name);
 }
@@ -51,7 +51,7 @@ Status CheckRight(const State& state, const Application& application, const User
   const Submission& submission = application.submission;
   if (!state.access.enabled || user.name == submission.user.name) return {};
   const auto& own = right == Right::kView ? submission.access.view : submission.access.modify;
-  if ((own && AccessList(*own).Allows(user)) || CheckAdministrator(state, user).ok() ||
+  if ((own && AccessList(*own).Allows(user)) || CheckAdministrator(state.access, user).ok() ||
       MayAdminister(NearestQueue(state, application.queue), user)) {
     return {};
   }

@@ -12,7 +12,7 @@ enum class Right { kView, kModify };
 bool MaySubmit(const scheduler::Queue& queue, const User& user);
 bool MayAdminister(const scheduler::Queue& queue, const User& user);
 
-Status CheckAdministrator(const State& state, const User& user);
+Status CheckAdministrator(const AccessSettings& access, const User& user);
 Status CheckSubmitter(const State& state, const scheduler::Queue& leaf, const User& user);
 
 // The owner has both rights, and so have the administrators of the cluster and of the queue.

@@ -110,20 +110,25 @@ constexpr auto kTopics = std::to_array<Topic>({
         yarn.nodemanager.: node-attributes.<*> node-labels.provider.fetch-interval-ms
           node-labels.provider.fetch-timeout-ms node-labels.provider.script.opts
           node-labels.provider.script.path node-labels.resync-interval-ms)"},
-    {Kind::kUnsupported,
-     "Heddle runs one ResourceManager, with its state in heddle.store.dir, and a NodeManager "
-     "recovers nothing",
+    {Kind::kNeedless, "Heddle has a store and an election of its own, which do not use this",
      R"(
         yarn.: fail-fast fs-store.file.replication
         yarn.resourcemanager.: cluster-id epoch epoch.range fail-fast fs.state-store.<*>
-          ha.automatic-failover.<*> ha.curator-leader-elector.enabled
-          ha.failover-controller.<*> ha.id ha.rm-ids leveldb-state-store.<*>
+          ha.automatic-failover.embedded ha.automatic-failover.zk-base-path
+          ha.curator-leader-elector.enabled ha.failover-controller.<*> leveldb-state-store.<*>
           nodestore-rootdir.<*> state-store.max-completed-applications
-          store.class work-preserving-recovery.enabled zk-<*>
-        yarn.resourcemanager.: <service>.address.<id> address.<id> bind-host.<id>
-          hostname.<id>
-        yarn.nodemanager.: recovery.<*>
-        hadoop.zk.: <*>)"},
+          work-preserving-recovery.enabled zk-appid-node.split-index
+          zk-delegation-token-node.split-index zk-state-store.root-node.acl
+        yarn.nodemanager.: recovery.compaction-interval-secs
+        hadoop.zk.: num-retries retry-interval-ms)"},
+    {Kind::kUnsupported, "Heddle speaks to ZooKeeper without TLS or Kerberos",
+     R"(
+        yarn.resourcemanager.: zk-client-ssl.enabled
+        hadoop.zk.: kerberos.<*> server.principal ssl.<*>)"},
+    {Kind::kNeedless, "HA is off, or yarn.resourcemanager.ha.rm-ids does not have that id",
+     R"(
+        yarn.resourcemanager.: admin.address.<id> address.<id> bind-host.<id> hostname.<id>
+          resource-tracker.address.<id> scheduler.address.<id> webapp.address.<id>)"},
     {Kind::kUnsupported, "Heddle has no web UI or REST API",
      R"(
         yarn.: http.<*> tracking.url.generator web-proxy.<*> webapp.<*>

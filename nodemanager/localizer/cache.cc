@@ -1,7 +1,9 @@
 #include "nodemanager/localizer/cache.h"
 
+#include "common/text.h"
 #include "nodemanager/folders.h"
 #include "nodemanager/localizer/fetch.h"
+#include "rpc/convert.h"
 
 namespace heddle::nodemanager {
 namespace {
@@ -17,8 +19,19 @@ fs::path ShelfOf(hadoop::LocalResourceVisibility visibility, const ResourceCache
 struct ResourceCache::Entry {
   bool is_shared() const { return resource.visibility != hadoop::APPLICATION; }
 
+  kept::Copy Describe() const {
+    kept::Copy copy;
+    *copy.mutable_resource() = resource.ToWire();
+    copy.set_shelf(shelf);
+    copy.set_folder(*folder);
+    copy.set_bytes(bytes.value_or(0));
+    if (!is_shared()) *copy.mutable_application() = rpc::ToWire(application);
+    return copy;
+  }
+
   Resource resource;
   fs::path shelf;
+  ApplicationId application;
   std::vector<Lease> parents;
   Lease folder;
   fs::path path;
@@ -28,8 +41,31 @@ struct ResourceCache::Entry {
   std::optional<std::list<Entry*>::iterator> place_in_unused;
 };
 
-ResourceCache::ResourceCache(const Settings& settings, Janitor& janitor)
-    : settings_(settings), janitor_(janitor), workers_(settings.fetch_threads) {}
+ResourceCache::ResourceCache(const Settings& settings, Janitor& janitor, NodeStore& store)
+    : settings_(settings), janitor_(janitor), store_(store), workers_(settings.fetch_threads) {}
+
+void ResourceCache::Restore(const kept::Copy& copy, const Owner* owner) {
+  const Result<Resource> resource = Resource::Read(copy.resource());
+  const fs::path folder = copy.folder();
+  if (!resource.ok() || (copy.has_application() && owner == nullptr) ||
+      ListFolder(folder).empty()) {
+    return store_.Erase(copy);
+  }
+  const auto entry = shelves_[copy.shelf()][*resource] = std::make_shared<Entry>(
+      Entry{.resource = *resource, .shelf = copy.shelf(), .bytes = copy.bytes()});
+  Place(*entry, folder, owner);
+  fetches_ = std::max<uint64_t>(fetches_, ParseInt(folder.filename().native()).value_or(0));
+  if (!entry->is_shared()) return;
+  shared_bytes_ += copy.bytes();
+  entry->place_in_unused = unused_.insert(unused_.end(), entry.get());
+}
+
+ResourceCache::Handle ResourceCache::Find(const Resource& resource, const Owner& owner) {
+  const auto shelf = shelves_.find(ShelfOf(resource.visibility, owner));
+  if (shelf == shelves_.end()) return nullptr;
+  const auto entry = shelf->second.find(resource);
+  return entry != shelf->second.end() && entry->second->bytes ? Use(entry->second) : nullptr;
+}
 
 void ResourceCache::Acquire(const Resource& resource, const Owner& owner, Done done) {
   const fs::path shelf = ShelfOf(resource.visibility, owner);
@@ -42,12 +78,18 @@ void ResourceCache::Acquire(const Resource& resource, const Owner& owner, Done d
   entry->waiters.push_back(std::move(done));
 }
 
+void ResourceCache::Place(Entry& entry, const fs::path& folder, const Owner* owner) {
+  entry.folder =
+      janitor_.LeaseOf(folder, entry.is_shared() ? Duration::zero() : settings_.delete_delay);
+  entry.path = folder / fs::path(entry.resource.source).filename();
+  if (entry.is_shared() || owner == nullptr) return;
+  entry.application = owner->application;
+  entry.parents = owner->folders;
+}
+
 void ResourceCache::StartFetch(const std::shared_ptr<Entry>& entry, const Owner& owner) {
   const fs::path& root = settings_.local_folders[++fetches_ % settings_.local_folders.size()];
-  entry->folder = janitor_.LeaseOf(root / entry->shelf / std::to_string(fetches_),
-                                   entry->is_shared() ? Duration::zero() : settings_.delete_delay);
-  if (!entry->is_shared()) entry->parents = owner.folders;
-  entry->path = *entry->folder / fs::path(entry->resource.source).filename();
+  Place(*entry, root / entry->shelf / std::to_string(fetches_), &owner);
   // The worker reads only fields that no longer change, and hands its reference back.
   workers_.Post([this, entry = entry]() mutable {
     Result<int64_t> bytes =
@@ -64,6 +106,8 @@ void ResourceCache::FinishFetch(const std::shared_ptr<Entry>& entry, const Resul
     return;
   }
   entry->bytes = *bytes;
+  // Its application may have ended meanwhile.
+  if (shelves_.contains(entry->shelf)) std::ignore = store_.Put(entry->Describe());
   if (entry->is_shared()) shared_bytes_ += *bytes;
   const Handle handle = Use(entry);
   Trim();
@@ -85,6 +129,7 @@ void ResourceCache::Trim() {
     const Entry& oldest = *unused_.front();
     unused_.pop_front();
     shared_bytes_ -= oldest.bytes.value_or(0);
+    store_.Erase(oldest.Describe());
     Drop(oldest);
   }
 }
@@ -100,7 +145,9 @@ void ResourceCache::Drop(const Entry& entry) {
 }
 
 void ResourceCache::Forget(const Owner& owner) {
-  shelves_.erase(ShelfOf(hadoop::APPLICATION, owner));
+  const auto shelf = shelves_.extract(ShelfOf(hadoop::APPLICATION, owner));
+  if (!shelf) return;
+  for (const auto& [resource, entry] : shelf.mapped()) store_.Erase(entry->Describe());
 }
 
 }  // namespace heddle::nodemanager

@@ -10,6 +10,7 @@
 #include "common/ids.h"
 #include "nodemanager/janitor.h"
 #include "nodemanager/localizer/resource.h"
+#include "nodemanager/node_store.h"
 #include "nodemanager/settings.h"
 #include "rpc/net/worker_pool.h"
 
@@ -32,8 +33,14 @@ class ResourceCache {
   };
 
   // It must outlive its handles, and the main loop must not run again once it is destroyed.
-  ResourceCache(const Settings& settings, Janitor& janitor);
+  ResourceCache(const Settings& settings, Janitor& janitor, NodeStore& store);
   ~ResourceCache() { stop_.request_stop(); }
+
+  // Takes back an earlier daemon's copy, if it is still there. `owner` is its application, if any.
+  void Restore(const kept::Copy& copy, const Owner* owner);
+
+  // Null unless the copy is there.
+  Handle Find(const Resource& resource, const Owner& owner);
 
   // Calls `done` at once if the copy is there.
   void Acquire(const Resource& resource, const Owner& owner, Done done);
@@ -45,6 +52,7 @@ class ResourceCache {
   struct Entry;
   using Shelf = std::map<Resource, std::shared_ptr<Entry>>;
 
+  void Place(Entry& entry, const fs::path& folder, const Owner* owner);
   void StartFetch(const std::shared_ptr<Entry>& entry, const Owner& owner);
   void FinishFetch(const std::shared_ptr<Entry>& entry, const Result<int64_t>& bytes);
   Handle Use(const std::shared_ptr<Entry>& entry);
@@ -53,6 +61,7 @@ class ResourceCache {
 
   const Settings& settings_;
   Janitor& janitor_;
+  NodeStore& store_;
   std::map<fs::path, Shelf> shelves_;  // By folder, relative to a local one.
   std::list<Entry*> unused_;           // Those that may be removed, oldest first.
   int64_t shared_bytes_ = 0;

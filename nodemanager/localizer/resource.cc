@@ -18,4 +18,15 @@ Result<Resource> Resource::Read(const hadoop::LocalResource& wire) {
   return resource;
 }
 
+hadoop::LocalResource Resource::ToWire() const {
+  hadoop::LocalResource wire;
+  wire.mutable_resource()->set_scheme(scheme);
+  wire.mutable_resource()->set_file(source);
+  wire.set_type(type);
+  wire.set_visibility(visibility);
+  if (timestamp_ms) wire.set_timestamp(*timestamp_ms);
+  if (pattern) wire.set_pattern(*pattern);
+  return wire;
+}
+
 }  // namespace heddle::nodemanager

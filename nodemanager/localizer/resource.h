@@ -12,6 +12,7 @@ namespace heddle::nodemanager {
 // A file, folder or archive that a container needs. Equal values can share one copy.
 struct Resource {
   static Result<Resource> Read(const hadoop::LocalResource& wire);
+  hadoop::LocalResource ToWire() const;
 
   auto operator<=>(const Resource&) const = default;
 

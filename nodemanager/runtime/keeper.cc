@@ -72,29 +72,28 @@ using Relays = std::array<Relay, 2>;
 
 class Keeper {
  public:
-  Keeper(int daemon_socket, pid_t leader, Relays relays)
-      : daemon_(daemon_socket), leader_(leader), relays_(std::move(relays)) {
+  Keeper(int listener, const KeeperLimits& limits, pid_t leader, Relays relays)
+      : listener_(listener), limits_(limits), leader_(leader), relays_(std::move(relays)) {
     for (Relay& relay : relays_) relay.container_end = UniqueFd();
   }
 
-  // Returns the leader's status once no process is left.
-  int Run(Duration kill_grace) {
+  // Returns the leader's status once no process is left, unless it gave up on the daemon.
+  std::optional<int> Run() {
     while (Reap() && !status_ && ServeDaemon()) {
     }
     if (Reap()) SignalDescendants(SIGTERM);
-    for (Clock::time_point deadline = Clock::now() + kill_grace; Reap();) {
+    for (Clock::time_point deadline = Clock::now() + limits_.kill_grace; Reap();) {
       if (Clock::now() >= deadline) {
         SignalDescendants(SIGKILL);
         deadline = Clock::now() + kKillRoundInterval;
       }
-      const Duration left = std::chrono::ceil<Duration>(deadline - Clock::now());
-      Wait(-1, static_cast<int>(std::clamp<int64_t>(left.count(), 0, INT32_MAX)));
+      Wait(-1, deadline);
     }
     for (Relay& relay : relays_) {
       while (relay.Carry()) {
       }
     }
-    return status_.value_or(kCannotRun);
+    return gave_up_ ? std::nullopt : std::optional(status_.value_or(kCannotRun));
   }
 
  private:
@@ -111,12 +110,14 @@ class Keeper {
   }
 
   // Waits for a child to end, for output to carry, or for `fd`. Returns whether `fd` can be read.
-  bool Wait(int fd, int timeout_ms) {
+  bool Wait(int fd, Clock::time_point deadline = Clock::time_point::max()) {
+    const Duration left = std::chrono::floor<Duration>(deadline - Clock::now()) + Duration(1);
     std::array<pollfd, 4> events = {{{fd, POLLIN},
                                      {children_.fd(), POLLIN},
                                      {relays_[0].source.get(), POLLIN},
                                      {relays_[1].source.get(), POLLIN}}};
-    poll(events.data(), events.size(), timeout_ms);
+    poll(events.data(), events.size(),
+         static_cast<int>(std::clamp<int64_t>(left.count(), 0, INT32_MAX)));
     if (events[2].revents != 0) relays_[0].Carry();
     if (events[3].revents != 0) relays_[1].Carry();
     return events[0].revents != 0;
@@ -124,15 +125,32 @@ class Keeper {
 
   // Returns false to stop the container.
   bool ServeDaemon() {
-    if (!Wait(daemon_, -1)) return true;
+    if (!daemon_.valid()) return AwaitDaemon();
+    if (!Wait(daemon_.get())) return true;
     int signal = 0;
-    if (recv(daemon_, &signal, sizeof(signal), 0) <= 0) return false;
+    if (recv(daemon_.get(), &signal, sizeof(signal), 0) <= 0) {
+      daemon_ = UniqueFd();
+      alone_since_ = Clock::now();
+      return true;
+    }
+    if (signal == kStopOrder) return false;
     kill(-leader_, signal);
     if (signal == SIGKILL) SignalDescendants(SIGKILL);
     return true;
   }
 
-  int daemon_;
+  bool AwaitDaemon() {
+    const Clock::time_point deadline = alone_since_ + limits_.patience;
+    if (Wait(listener_, deadline)) daemon_ = UniqueFd(accept(listener_, nullptr, nullptr));
+    gave_up_ = !daemon_.valid() && Clock::now() >= deadline;
+    return !gave_up_;
+  }
+
+  int listener_;
+  KeeperLimits limits_;
+  UniqueFd daemon_;
+  Clock::time_point alone_since_ = Clock::now();
+  bool gave_up_ = false;
   pid_t leader_;
   Relays relays_;
   ChildEvents children_;
@@ -141,7 +159,7 @@ class Keeper {
 
 }  // namespace
 
-void RunKeeper(int daemon_socket, const KeeperTask& task, Duration kill_grace) {
+void RunKeeper(int listener, const KeeperTask& task, const KeeperLimits& limits) {
   prctl(PR_SET_NAME, "heddle-keeper");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   Relays relays;
@@ -149,9 +167,10 @@ void RunKeeper(int daemon_socket, const KeeperTask& task, Duration kill_grace) {
   // With some 80 libraries mapped, fork() would cost more than the rest of a launch.
   const pid_t leader = ready ? vfork() : -1;
   if (leader == 0) ExecScript(task, relays);
-  if (leader > 0) {
-    const int status = Keeper(daemon_socket, leader, std::move(relays)).Run(kill_grace);
-    send(daemon_socket, &status, sizeof(status), MSG_NOSIGNAL);
+  if (leader < 0) _exit(0);
+  Keeper keeper(listener, limits, leader, std::move(relays));  // Its socket stays until the exit.
+  if (const std::optional<int> status = keeper.Run()) {
+    std::ignore = write(open(task.status_file.c_str(), O_WRONLY), &*status, sizeof(int));
   }
   _exit(0);
 }

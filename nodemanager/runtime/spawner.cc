@@ -26,13 +26,13 @@ Result<std::array<UniqueFd, 2>> SocketPair() {
   return std::array{UniqueFd(fds[0]), UniqueFd(fds[1])};
 }
 
-// The four paths of a KeeperTask, with the keeper's end of its socket attached.
+// The five paths of a KeeperTask, with the keeper's listener attached.
 struct Request {
   Request() = default;
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
 
-  std::array<char, size_t{4} * PATH_MAX> paths{};
+  std::array<char, size_t{5} * PATH_MAX> paths{};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
   iovec data{paths.data(), paths.size()};
   msghdr message{.msg_iov = &data,
@@ -67,7 +67,7 @@ void Detach(int requests, int lifeline) {
 // Forks keepers, and stands in for any that is killed.
 class Helper {
  public:
-  explicit Helper(Duration kill_grace) : kill_grace_(kill_grace) {}
+  explicit Helper(const KeeperLimits& limits) : limits_(limits) {}
 
   [[noreturn]] void Run() {
     for (int requests = kRequestsFd; requests >= 0 || has_orphans_ || !keepers_.empty();) {
@@ -95,8 +95,8 @@ class Helper {
       close(kRequestsFd);
       close(kLifelineFd);
       rpc::WritableReader paths({request.paths.data(), request.paths.size()});
-      RunKeeper(keeper_socket, {paths.Text(), paths.Text(), {paths.Text(), paths.Text()}},
-                kill_grace_);
+      RunKeeper(keeper_socket,
+                {paths.Text(), paths.Text(), {paths.Text(), paths.Text()}, paths.Text()}, limits_);
     }
     if (keeper > 0) keepers_.insert(keeper);
     close(keeper_socket);
@@ -115,7 +115,7 @@ class Helper {
     }
   }
 
-  Duration kill_grace_;
+  KeeperLimits limits_;
   ChildEvents children_;
   std::set<pid_t> keepers_;
   bool has_orphans_ = false;
@@ -123,58 +123,42 @@ class Helper {
 
 }  // namespace
 
-ProcessTree::ProcessTree(UniqueFd keeper, OnExit on_exit) : keeper_(std::move(keeper)) {
-  keeper_.WhenReadable([fd = keeper_.get(), on_exit = std::move(on_exit)]() mutable {
-    int status = 0;
-    // If the keeper left a signal unread, the first read reports that, and the second has the
-    // status.
-    ssize_t size = recv(fd, &status, sizeof(status), 0);
-    if (size < 0) size = recv(fd, &status, sizeof(status), 0);
-    on_exit(size == sizeof(status) ? std::optional(status) : std::nullopt);
-  });
-}
-
-void ProcessTree::Signal(int signal) { send(keeper_.get(), &signal, sizeof(signal), MSG_NOSIGNAL); }
-
-void ProcessTree::Stop() { shutdown(keeper_.get(), SHUT_WR); }
-
-Result<std::unique_ptr<Spawner>> Spawner::Fork(Duration kill_grace) {
+Result<std::unique_ptr<Spawner>> Spawner::Fork(const KeeperLimits& limits) {
   ASSIGN_OR_RETURN(auto requests, SocketPair());
   ASSIGN_OR_RETURN(auto lifeline, SocketPair());
   const pid_t helper = fork();
   if (helper < 0) return ErrnoError("fork");
   if (helper == 0) {
     Detach(requests[1].get(), lifeline[1].get());
-    Helper(kill_grace).Run();
+    Helper(limits).Run();
   }
   return std::unique_ptr<Spawner>(
       new Spawner(helper, std::move(requests[0]), std::move(lifeline[0])));
 }
 
-Spawner::~Spawner() {
+void Spawner::Join() {
   shutdown(requests_.get(), SHUT_WR);
   waitpid(helper_, nullptr, 0);
 }
 
 void Spawner::Watch(rpc::Task on_death) { lifeline_.WhenReadable(std::move(on_death)); }
 
-Result<std::unique_ptr<ProcessTree>> Spawner::Spawn(const KeeperTask& task,
-                                                    ProcessTree::OnExit on_exit) const {
-  ASSIGN_OR_RETURN(auto sockets, SocketPair());
+Status Spawner::Spawn(const KeeperTask& task, const UniqueFd& listener) const {
   Request request;
   std::string paths;
-  for (const fs::path& path : {task.shell, task.work_folder, task.outputs[0], task.outputs[1]}) {
+  for (const fs::path& path :
+       {task.shell, task.work_folder, task.outputs[0], task.outputs[1], task.status_file}) {
     rpc::AppendText(paths, path.native());
   }
   request.data = {paths.data(), paths.size()};
   cmsghdr* attachment = CMSG_FIRSTHDR(&request.message);
   *attachment = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-  const int keeper_socket = sockets[1].get();
+  const int keeper_socket = listener.get();
   std::memcpy(CMSG_DATA(attachment), &keeper_socket, sizeof(int));
   if (TEMP_FAILURE_RETRY(sendmsg(requests_.get(), &request.message, MSG_NOSIGNAL)) < 0) {
     return ErrnoError("reach the process that starts containers");
   }
-  return std::make_unique<ProcessTree>(std::move(sockets[0]), std::move(on_exit));
+  return {};
 }
 
 }  // namespace heddle::nodemanager

@@ -3,7 +3,6 @@
 #include <sys/types.h>
 
 #include <memory>
-#include <optional>
 
 #include "common/files.h"
 #include "common/status.h"
@@ -12,39 +11,22 @@
 
 namespace heddle::nodemanager {
 
-// A container's processes. Destroying this stops them, and cancels `on_exit`.
-class ProcessTree {
- public:
-  // Gets the status once every process has gone, or nothing if the keeper failed or was killed.
-  using OnExit = absl::AnyInvocable<void(std::optional<int>)>;
-
-  ProcessTree(UniqueFd keeper, OnExit on_exit);
-
-  // To the process group of the command.
-  void Signal(int signal);
-
-  // SIGTERM to every process, then SIGKILL.
-  void Stop();
-
- private:
-  rpc::WatchedFd keeper_;
-};
-
-// Starts containers through a helper process that was forked while the daemon was still small and
-// had one thread. A fork from there is cheap and safe, and carries no key or open file along.
+// Starts keepers through a helper process that was forked while the daemon was still small and had
+// one thread. A fork from there is cheap and safe, and carries no key or open file along. The
+// helper lasts until both the daemon and its keepers have gone.
 class Spawner {
  public:
   // Call it before there are threads.
-  static Result<std::unique_ptr<Spawner>> Fork(Duration kill_grace);
-
-  // Waits for every container to end.
-  ~Spawner();
+  static Result<std::unique_ptr<Spawner>> Fork(const KeeperLimits& limits);
 
   // `on_death` runs if the helper is killed, after which nothing can be started.
   void Watch(rpc::Task on_death);
 
-  Result<std::unique_ptr<ProcessTree>> Spawn(const KeeperTask& task,
-                                             ProcessTree::OnExit on_exit) const;
+  // The keeper gets `listener` for its own.
+  Status Spawn(const KeeperTask& task, const UniqueFd& listener) const;
+
+  // Starts no more, and waits for the helper.
+  void Join();
 
  private:
   Spawner(pid_t helper, UniqueFd requests, UniqueFd lifeline)

@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
-#include <boost/beast/http/empty_body.hpp>
-#include <boost/beast/http/parser.hpp>
 #include <boost/url/parse.hpp>
 
 #include "common/text.h"
+#include "rpc/http/request.h"
 
 namespace heddle::nodemanager {
 namespace {
-
-namespace http = boost::beast::http;
 
 bool IsPlainName(const std::string& name) {
   return name != "." && name != ".." && name.find('/') == std::string::npos &&
@@ -41,21 +38,14 @@ Status ReadQuery(ShuffleRequest& request) {
 }  // namespace
 
 Result<std::optional<ShuffleRequest>> TakeShuffleRequest(std::string& input) {
-  http::request_parser<http::empty_body> parser;
-  parser.header_limit(ShuffleRequest::kMaxBytes);
-  boost::beast::error_code error;
-  const size_t size = parser.put(boost::asio::buffer(input), error);
-  if (error == http::error::need_more) return std::optional<ShuffleRequest>();
-  if (error) return Error(Code::kInvalid, "The request is not valid HTTP: {}", error.message());
-  input.erase(0, size);
-
-  const auto& message = parser.get();
-  if (message.method() != http::verb::get) return Status(Code::kUnsupported, "Only GET is served");
-  if (!parser.is_done()) return Status(Code::kInvalid, "The request must have no body");
-  if (message["name"] != "mapreduce" || message["version"] != "1.0.0") {
+  ASSIGN_OR_RETURN(const auto head, rpc::TakeHttpRequest(input, ShuffleRequest::kMaxBytes));
+  if (!head) return std::optional<ShuffleRequest>();
+  if (head->method != "GET") return Status(Code::kUnsupported, "Only GET is served");
+  if (head->has_body) return Status(Code::kInvalid, "The request must have no body");
+  if (head->Header("name") != "mapreduce" || head->Header("version") != "1.0.0") {
     return Status(Code::kInvalid, "Incompatible shuffle request version");
   }
-  ShuffleRequest request{.target = message.target(), .url_hash = message["UrlHash"]};
+  ShuffleRequest request{.target = head->target, .url_hash = head->Header("urlhash")};
   RETURN_IF_ERROR(ReadQuery(request));
   if (request.url_hash.empty()) return Status(Code::kDenied, "The request has no UrlHash");
   return std::optional(std::move(request));

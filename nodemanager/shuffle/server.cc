@@ -121,16 +121,19 @@ class ShuffleServer::Client : public rpc::Connection {
   bool keep_alive_ = false;
 };
 
-Result<std::unique_ptr<ShuffleServer>> ShuffleServer::Start(const rpc::ListenAddress& where,
-                                                            bool keep_alive) {
+Result<std::unique_ptr<ShuffleServer>> ShuffleServer::Bind(const rpc::ListenAddress& where,
+                                                           bool keep_alive) {
   std::unique_ptr<ShuffleServer> server(new ShuffleServer(keep_alive));
   const auto accept = [self = server.get()](UniqueFd socket) {
     std::make_shared<Client>(*self, std::move(socket))->Start();
   };
   ASSIGN_OR_RETURN(server->listener_, rpc::Listener::Bind(where, accept, server->loop_));
   server->port_ = server->listener_->port();
-  server->thread_ = std::jthread([loop = &server->loop_] { loop->Run(); });
   return server;
+}
+
+void ShuffleServer::Start() {
+  thread_ = std::jthread([this] { loop_.Run(); });
 }
 
 ShuffleServer::~ShuffleServer() { loop_.Stop(); }

@@ -16,9 +16,14 @@ namespace heddle::nodemanager {
 class ShuffleServer {
  public:
   // With `keep_alive`, connections stay open even if the reducer does not ask for that.
-  static Result<std::unique_ptr<ShuffleServer>> Start(const rpc::ListenAddress& where,
-                                                      bool keep_alive);
+  static Result<std::unique_ptr<ShuffleServer>> Bind(const rpc::ListenAddress& where,
+                                                     bool keep_alive);
   ~ShuffleServer();
+
+  // Callers wait until this, so that none is refused for a job that has yet to be restored.
+  void Start();
+
+  int port() const { return port_; }
 
   // What AMs and tasks are told about the service: its port.
   std::string meta_data() const;

@@ -9,6 +9,8 @@ namespace {
 using cluster::Cluster;
 namespace methods = rpc::methods;
 
+constexpr Duration kTimeToReturn = std::chrono::minutes(1);
+
 struct FullReport {
   v1::Application Encode(const ResourceTypes& types) const {
     v1::Application wire = ToWire(report, types);
@@ -40,6 +42,15 @@ ApplicationsService::ApplicationsService(Core& core, const TokenAuthority& token
   server.Serve(methods::kListLogs, this, &ApplicationsService::ListLogs);
   server.Serve(methods::kReadLogs, this, &ApplicationsService::ReadLogs);
   server.ServeRequest(methods::kWatch, std::bind_front(&ApplicationsService::Watch, this));
+
+  core_.Run(
+      [](Cluster& cluster) { return cluster.recovery().Tethered(); },
+      [this](const std::vector<ApplicationId>& ids) { deserted_.insert(ids.begin(), ids.end()); });
+  desertion_.After(std::min(kTimeToReturn, core.settings().master_expiry / 2), [this] {
+    for (const ApplicationId& id : std::exchange(deserted_, {})) {
+      Abandon(id, core_.Identify(core_.settings().access.daemon_user));
+    }
+  });
 }
 
 void ApplicationsService::Submit(Peer peer, const v1::SubmitRequest& request, rpc::Reply reply) {
@@ -47,7 +58,8 @@ void ApplicationsService::Submit(Peer peer, const v1::SubmitRequest& request, rp
   if (!user.ok()) return reply(user.status());
   Result<cluster::Submission> submission =
       ReadSubmission(request, core_.Identify(*user), core_.types());
-  if (!submission.ok()) return reply(submission.status());
+  const Status status = submission.ok() ? core_.CheckStorable(*submission) : submission.status();
+  if (!status.ok()) return reply(status);
   core_.Answer(
       std::move(reply),
       [submission = std::move(*submission)](Cluster& cluster) mutable -> Result<ApplicationId> {
@@ -96,18 +108,25 @@ rpc::Task ApplicationsService::Watch(Peer peer, const v1::WatchRequest& request,
   }
   const cluster::User user = watchers_[*id][stream] = core_.Identify(peer.account);
   if (request.kill_on_disconnect()) {
-    core_.Tell([id = *id, user](Cluster& cluster) { cluster.applications().Tether(id, user); });
+    core_.Run(
+        [id = *id, user](Cluster& cluster) { return cluster.applications().Tether(id, user); },
+        [this, id = *id](const Status& status) {
+          if (status.ok()) deserted_.erase(id);
+        });
   }
   Update(*id, stream, user);
   return [this, id = *id, stream, user, kill = request.kill_on_disconnect()] {
     watchers_[id].erase(stream);
     if (watchers_[id].empty()) watchers_.erase(id);
-    if (!kill) return;
-    // If the call ended because the application did, this does nothing.
-    core_.Tell([id, user](Cluster& cluster) {
-      std::ignore = cluster.applications().Kill(id, user, "its client has gone");
-    });
+    if (kill) Abandon(id, user);
   };
+}
+
+// If the application has ended, this does nothing.
+void ApplicationsService::Abandon(const ApplicationId& id, const cluster::User& user) {
+  core_.Tell([id, user](Cluster& cluster) {
+    std::ignore = cluster.applications().Kill(id, user, "its client has gone");
+  });
 }
 
 void ApplicationsService::Carry(const cluster::effect::ApplicationChanged& effect) {

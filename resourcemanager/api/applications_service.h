@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "proto/heddle/api.pb.h"
 #include "resourcemanager/core.h"
@@ -32,6 +33,7 @@ class ApplicationsService {
 
   // Sends the application as it is now, and ends the stream if it has ended.
   void Update(const ApplicationId& id, const Stream& stream, const cluster::User& viewer);
+  void Abandon(const ApplicationId& id, const cluster::User& user);
   void QueryLogs(Peer peer, const ApplicationId& id, std::string node, node::LogsQuery query,
                  rpc::Reply reply);
 
@@ -39,6 +41,8 @@ class ApplicationsService {
   const TokenAuthority& tokens_;
   NodeLinks& nodes_;
   std::map<ApplicationId, std::map<Stream, cluster::User>> watchers_;
+  std::set<ApplicationId> deserted_;  // Tethered before the restart, and not since.
+  rpc::Timer desertion_;
 };
 
 }  // namespace heddle::resourcemanager::api

@@ -24,6 +24,7 @@ MastersService::MastersService(Core& core, const TokenAuthority& tokens, rpc::Gr
     : core_(core), tokens_(tokens) {
   server.Serve(rpc::methods::kRegister, this, &MastersService::Register);
   server.Serve(rpc::methods::kAllocate, this, &MastersService::Allocate);
+  server.Serve(rpc::methods::kReconcile, this, &MastersService::Reconcile);
   server.Serve(rpc::methods::kStart, this, &MastersService::Start);
   server.Serve(rpc::methods::kFinish, this, &MastersService::Finish);
 }
@@ -87,6 +88,26 @@ void MastersService::Run(AllocateCall call) {
         if (master.needs_new_token) response.set_new_token(tokens_.MasterTokenText(master.attempt));
         return response;
       });
+}
+
+void MastersService::Reconcile(Peer, const v1::ReconcileRequest& request, rpc::Reply reply) {
+  const auto master = tokens_.VerifyMasterTokenText(request.token());
+  if (!master.ok()) return reply(master.status());
+  const auto judge = [request, own = master->attempt.application](
+                         Cluster& cluster) -> Result<v1::ReconcileResponse> {
+    using Fate = cluster::Recovery::Fate;
+    v1::ReconcileResponse response;
+    for (const v1::Container& container : request.containers()) {
+      ASSIGN_OR_RETURN(const ContainerId id, ContainerId::Parse(container.id()));
+      ASSIGN_OR_RETURN(const NodeId node, NodeId::Parse(container.node()));
+      if (id.application() != own) return Error(Code::kInvalid, "{} is not one of {}", id, own);
+      const Fate fate = cluster.recovery().FateOf(id, node);
+      if (fate == Fate::kLost) response.add_lost(container.id());
+      if (fate == Fate::kUnknownYet) response.add_unknown(container.id());
+    }
+    return response;
+  };
+  core_.Answer(std::move(reply), judge, std::identity());
 }
 
 void MastersService::Start(Peer, const v1::StartRequest& request, rpc::Reply reply) {

@@ -35,6 +35,7 @@ class MastersService {
 
   void Register(Peer, const v1::RegisterRequest& request, rpc::Reply reply);
   void Allocate(Peer, const v1::AllocateRequest& request, rpc::Reply reply);
+  void Reconcile(Peer, const v1::ReconcileRequest& request, rpc::Reply reply);
   void Start(Peer, const v1::StartRequest& request, rpc::Reply reply);
   void Finish(Peer, const v1::FinishRequest& request, rpc::Reply reply);
 

@@ -68,7 +68,8 @@ void ClientProtocol::Submit(Caller caller, const hadoop::SubmitApplicationReques
                             Reply reply) {
   Result<cluster::Submission> submission = ReadSubmission(
       request.application_submission_context(), core_.Identify(caller.user), core_.types());
-  if (!submission.ok()) return reply(submission.status());
+  const Status status = submission.ok() ? core_.CheckStorable(*submission) : submission.status();
+  if (!status.ok()) return reply(status);
   core_.Answer(
       std::move(reply),
       [submission = std::move(*submission)](Cluster& cluster) mutable {

@@ -1,5 +1,7 @@
 #include "resourcemanager/store/application_record.h"
 
+#include "common/keys.h"
+#include "common/text.h"
 #include "rpc/convert.h"
 
 namespace heddle::resourcemanager {
@@ -193,6 +195,38 @@ Result<cluster::StoredApplication> Decode(const ApplicationId& id, const store::
   to.used_seconds = Decode(wire.used_seconds(), types);
   Decode(wire.history(), types, to.record);
   return to;
+}
+
+Status CheckSize(const Submission& submission, const ResourceTypes& types,
+                 size_t max_record_bytes) {
+  store::Submission wire;
+  Encode(submission, types, wire);
+  const size_t limit = max_record_bytes / 4 * 3;
+  if (wire.ByteSizeLong() <= limit) return {};
+  return Error(
+      Code::kInvalid,
+      "The submission takes {} bytes, with its environment, files and tokens. The store has "
+      "room for {}: see {}",
+      wire.ByteSizeLong(), limit, keys::kZooRecordSize.name);
+}
+
+store::Application Abridge(store::Application wire, size_t max_record_bytes) {
+  constexpr size_t kShortTextBytes = 2048;
+  const auto fits = [&] { return wire.ByteSizeLong() <= max_record_bytes; };
+  const auto cut = [](store::Attempt& attempt, size_t bytes) {
+    for (std::string* text :
+         {attempt.mutable_diagnostics(), attempt.mutable_tracking_url(), attempt.mutable_host()}) {
+      *text = Truncate(*text, bytes);
+    }
+  };
+  if (fits()) return wire;
+  for (store::Attempt& attempt : *wire.mutable_attempts()) cut(attempt, kShortTextBytes);
+  wire.set_diagnostics(Truncate(wire.diagnostics(), kShortTextBytes));
+  if (fits()) return wire;
+  for (int i = 0; i + 1 < wire.attempts_size(); ++i) cut(*wire.mutable_attempts(i), 0);
+  wire.mutable_history()->clear_ended();
+  if (!fits()) wire.clear_nodes_used();
+  return wire;
 }
 
 }  // namespace heddle::resourcemanager

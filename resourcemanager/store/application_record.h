@@ -16,4 +16,11 @@ store::Application Encode(const cluster::StoredApplication& application,
 Result<cluster::StoredApplication> Decode(const ApplicationId& id, const store::Application& wire,
                                           const ResourceTypes& types);
 
+// Refuses a submission that would leave too little of a record for what comes later.
+Status CheckSize(const cluster::Submission& submission, const ResourceTypes& types,
+                 size_t max_record_bytes);
+
+// If it is too large, cuts what is only reported, starting with what matters least.
+store::Application Abridge(store::Application wire, size_t max_record_bytes);
+
 }  // namespace heddle::resourcemanager

@@ -70,19 +70,15 @@ Status ReadRecord(const std::string& key, const std::string& bytes, const Resour
 
 }  // namespace
 
-Result<StoreContents> ReadContents(Store& store, const ResourceTypes& types) {
-  ASSIGN_OR_RETURN(Records records, store.ReadAll());
+Result<StoreContents> ReadContents(rpc::Store& store, const ResourceTypes& types) {
+  ASSIGN_OR_RETURN(rpc::Records records, store.ReadAll());
   StoreContents contents;
   if (records.empty()) return contents;
   const Result<store::Header> header = rpc::ParseMessage<store::Header>(records[kHeaderKey]);
   if (!header.ok() || !header->has_version()) {
     return Status(Code::kFailed, "it is not Heddle's. Choose another folder");
   }
-  if (header->version() > kStoreVersion) {
-    return Error(Code::kFailed,
-                 "its format is version {}, and this Heddle knows only up to {}. Run a later one",
-                 header->version(), kStoreVersion);
-  }
+  RETURN_IF_ERROR(rpc::CheckVersion(header->version(), kStoreVersion));
   contents.epoch = header->epoch();
   for (const auto& [key, bytes] : records) {
     const Status status = ReadRecord(key, bytes, types, contents).In(key);
@@ -91,20 +87,22 @@ Result<StoreContents> ReadContents(Store& store, const ResourceTypes& types) {
   return contents;
 }
 
-Writes EncodeEpoch(int64_t epoch) {
+rpc::Writes EncodeEpoch(int64_t epoch) {
   store::Header header;
   header.set_version(kStoreVersion);
   header.set_epoch(epoch);
   return {{kHeaderKey, header.SerializeAsString()}};
 }
 
-Writes EncodeKeys(const store::Keys& keys) { return {{kKeysKey, keys.SerializeAsString()}}; }
+rpc::Writes EncodeKeys(const store::Keys& keys) { return {{kKeysKey, keys.SerializeAsString()}}; }
 
-Writes EncodeChanges(const cluster::Changes& changes, const ResourceTypes& types) {
-  Writes writes;
+rpc::Writes EncodeChanges(const cluster::Changes& changes, const ResourceTypes& types,
+                          size_t max_record_bytes) {
+  rpc::Writes writes;
   for (const auto& [id, application] : changes.applications) {
     std::optional<std::string>& value = writes[id.ToString()];
-    if (application) value = Encode(*application, types).SerializeAsString();
+    if (application)
+      value = Abridge(Encode(*application, types), max_record_bytes).SerializeAsString();
   }
   for (const auto& [id, node] : changes.nodes) {
     std::optional<std::string>& value = writes[fmt::format("{}{}", kNodePrefix, id)];

@@ -8,7 +8,7 @@
 #include "cluster/stored.h"
 #include "common/resource_types.h"
 #include "proto/heddle/store.pb.h"
-#include "resourcemanager/store/store.h"
+#include "rpc/store/store.h"
 
 namespace heddle::resourcemanager {
 
@@ -22,10 +22,11 @@ struct StoreContents {
 };
 
 // Fails if the store is of a later version, or is not Heddle's.
-Result<StoreContents> ReadContents(Store& store, const ResourceTypes& types);
+Result<StoreContents> ReadContents(rpc::Store& store, const ResourceTypes& types);
 
-Writes EncodeEpoch(int64_t epoch);
-Writes EncodeKeys(const store::Keys& keys);
-Writes EncodeChanges(const cluster::Changes& changes, const ResourceTypes& types);
+rpc::Writes EncodeEpoch(int64_t epoch);
+rpc::Writes EncodeKeys(const store::Keys& keys);
+rpc::Writes EncodeChanges(const cluster::Changes& changes, const ResourceTypes& types,
+                          size_t max_record_bytes);
 
 }  // namespace heddle::resourcemanager

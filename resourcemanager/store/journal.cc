@@ -7,7 +7,7 @@ constexpr std::chrono::seconds kRetryInterval{1};
 
 }  // namespace
 
-void Journal::Commit(Writes writes, Done done) {
+void Journal::Commit(rpc::Writes writes, Done done) {
   const bool has_writes = store_ != nullptr && !writes.empty();
   if (!has_writes && waiters_.empty()) return done({});
   while (!writes.empty()) {
@@ -30,7 +30,7 @@ void Journal::StartWrite() {
   });
 }
 
-void Journal::OnWritten(Writes writes, const Status& status) {
+void Journal::OnWritten(rpc::Writes writes, const Status& status) {
   const int64_t written = groups_started_;
   const bool was_healthy = fault_.ok();
   if (!status.ok()) {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "resourcemanager/store/store.h"
 #include "rpc/net/worker_pool.h"
+#include "rpc/store/store.h"
 
 namespace heddle::resourcemanager {
 
@@ -18,14 +18,14 @@ class Journal {
 
   // With no `store` nothing is written. `on_health` hears when writes begin to fail, and when they
   // succeed again.
-  Journal(std::unique_ptr<Store> store, std::function<void(const Status&)> on_health)
+  Journal(std::unique_ptr<rpc::Store> store, std::function<void(const Status&)> on_health)
       : store_(std::move(store)), on_health_(std::move(on_health)) {}
 
   // Runs `done` once `writes` and all earlier ones are durable, in the order of the calls.
   //
   // While the store fails, nothing waits for it: `done` runs at once, with the fault if it has
   // writes. Those are kept, and tried again each second.
-  void Commit(Writes writes, Done done);
+  void Commit(rpc::Writes writes, Done done);
 
   // Runs `task` after the next write that succeeds.
   void AfterFault(rpc::Task task) { after_fault_.push_back(std::move(task)); }
@@ -38,11 +38,11 @@ class Journal {
   };
 
   void StartWrite();
-  void OnWritten(Writes writes, const Status& status);
+  void OnWritten(rpc::Writes writes, const Status& status);
 
-  std::unique_ptr<Store> store_;  // Used only on `thread_`.
+  std::unique_ptr<rpc::Store> store_;  // Used only on `thread_`.
   std::function<void(const Status&)> on_health_;
-  Writes gathered_;
+  rpc::Writes gathered_;
   int64_t groups_started_ = 0;
   bool is_busy_ = false;  // It writes, or waits to try again.
   Status fault_;

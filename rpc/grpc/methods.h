@@ -24,6 +24,8 @@ inline constexpr GrpcMethod<v1::RegisterRequest, v1::RegisterResponse> kRegister
     "/heddle.v1.Masters/Register"};
 inline constexpr GrpcMethod<v1::AllocateRequest, v1::AllocateResponse> kAllocate{
     "/heddle.v1.Masters/Allocate"};
+inline constexpr GrpcMethod<v1::ReconcileRequest, v1::ReconcileResponse> kReconcile{
+    "/heddle.v1.Masters/Reconcile"};
 inline constexpr GrpcMethod<v1::StartRequest, v1::StartResponse> kStart{"/heddle.v1.Masters/Start"};
 inline constexpr GrpcMethod<v1::FinishRequest, v1::FinishResponse> kFinish{
     "/heddle.v1.Masters/Finish"};

@@ -145,17 +145,11 @@ Reply GrpcServer::UnaryReply(const Stream& stream) {
   });
 }
 
-Result<int> GrpcServer::Listen(const ListenAddress& where) {
-  ASSIGN_OR_RETURN(listener_, Listener::Bind(where, std::bind_front(&GrpcServer::Accept, this)));
-  admitted_ = new Backend(handlers_, /*serves=*/true);
-  return listener_->port();
-}
-
 void GrpcServer::Accept(UniqueFd socket) {
   Result<Peer> peer = access_.Admit(socket.get());
-  if (!peer.ok() && refused_ == nullptr) refused_ = new Backend(handlers_, /*serves=*/false);
-  Backend& backend = peer.ok() ? *admitted_ : *refused_;
-  backend.Adopt(std::move(socket), std::move(peer));
+  Backend*& backend = peer.ok() ? admitted_ : refused_;
+  if (backend == nullptr) backend = new Backend(handlers_, /*serves=*/peer.ok());
+  backend->Adopt(std::move(socket), std::move(peer));
 }
 
 }  // namespace heddle::rpc

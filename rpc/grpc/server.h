@@ -6,13 +6,13 @@
 #include <string>
 
 #include "rpc/grpc/stream.h"
-#include "rpc/net/socket.h"
+#include "rpc/net/event_loop.h"
 #include "rpc/security/access_policy.h"
 
 namespace heddle::rpc {
 
 // Serves gRPC, with reflection and health, to the accounts that an AccessPolicy admits. Handlers
-// run on the main loop. Once it listens, it must last as long as that loop runs.
+// run on the main loop. Once it has a connection, it must last as long as that loop runs.
 class GrpcServer {
  public:
   using Stream = std::shared_ptr<GrpcStream>;
@@ -48,8 +48,8 @@ class GrpcServer {
                  });
   }
 
-  // Call it after every Serve. Returns the port.
-  Result<int> Listen(const ListenAddress& where);
+  // Takes over a connection. Call it only after every Serve.
+  void Accept(UniqueFd socket);
 
  private:
   class Backend;
@@ -57,11 +57,9 @@ class GrpcServer {
   static Reply UnaryReply(const Stream& stream);
   void ServeBytes(std::string_view path,
                   std::function<Task(const Peer&, std::string_view, const Stream&)> handler);
-  void Accept(UniqueFd socket);
 
   const AccessPolicy& access_;
   std::map<std::string, Handler> handlers_;  // By path.
-  std::unique_ptr<Listener> listener_;
 
   // gRPC tells which descriptor a call came in on, but descriptors are reused. So that no call can
   // be taken for a later connection's, those that are refused go to a server that only refuses.

@@ -7,6 +7,7 @@ namespace heddle::rpc {
 std::string ExceptionClass(Code code) {
   static const std::map<Code, std::string_view> kClasses = {
       {Code::kUnavailable, "ipc.RetriableException"},
+      {Code::kStandby, "ipc.StandbyException"},
       {Code::kDenied, "security.AccessControlException"},
       {Code::kInvalidToken, "security.token.SecretManager$InvalidToken"},
       {Code::kApplicationNotFound, "yarn.exceptions.ApplicationNotFoundException"},

@@ -7,7 +7,7 @@
 namespace heddle::rpc {
 
 // The Java class that a Hadoop client should throw. The class decides whether the client retries:
-// only kUnavailable and kNodeNotReady are retried.
+// only kUnavailable, kNodeNotReady and kStandby are retried.
 std::string ExceptionClass(Code code);
 
 }  // namespace heddle::rpc

@@ -1,5 +1,7 @@
 #include "rpc/ipc/server.h"
 
+#include <algorithm>
+
 #include <glog/logging.h>
 
 #include "common/text.h"
@@ -20,7 +22,7 @@ constexpr size_t kMaxQuotedBytes = 200;
 
 class IpcServer::Client : public Connection {
  public:
-  Client(const IpcServer& server, UniqueFd socket, IpcSession::Options options)
+  Client(IpcServer& server, UniqueFd socket, IpcSession::Options options)
       : Connection(std::move(socket), EventLoop::Main()),
         server_(server),
         session_(std::move(options)) {
@@ -35,6 +37,11 @@ class IpcServer::Client : public Connection {
 
   void Pump() {
     if (pumping_ || failed_) return;
+    if (server_.holds_) {
+      SetReading(false);
+      server_.after_hold_.emplace_back([this, alive = shared_from_this()] { Pump(); });
+      return;
+    }
     pumping_ = true;
     while (HasRoom() && DispatchNext()) {
     }
@@ -53,8 +60,8 @@ class IpcServer::Client : public Connection {
     if (session_.authenticated() && !std::exchange(authenticated_, true)) SetTimeout(std::nullopt);
     Write(session_.TakeOutput());
     if (!next.ok()) {
-      LOG(WARNING) << server_.options_.listen.key
-                   << ": closing a connection: " << next.status().message();
+      LOG_IF(WARNING, next.status().code() != Code::kStandby)
+          << server_.options_.listen.key << ": closing a connection: " << next.status().message();
       failed_ = true;
       return false;
     }
@@ -74,7 +81,7 @@ class IpcServer::Client : public Connection {
         });
   }
 
-  const IpcServer& server_;
+  IpcServer& server_;
   IpcSession session_;
   int in_flight_ = 0;
   bool authenticated_ = false;
@@ -86,6 +93,12 @@ Result<int> IpcServer::Listen() {
   ASSIGN_OR_RETURN(listener_,
                    Listener::Bind(options_.listen, std::bind_front(&IpcServer::Accept, this)));
   return listener_->port();
+}
+
+void IpcServer::Hold(bool holds) {
+  holds_ = holds;
+  if (holds) return;
+  for (Task& task : std::exchange(after_hold_, {})) task();
 }
 
 void IpcServer::Accept(UniqueFd socket) {
@@ -100,14 +113,15 @@ void IpcServer::Accept(UniqueFd socket) {
 }
 
 void IpcServer::Dispatch(const IpcCaller& caller, const IpcCall& call, Reply reply) const {
-  if (call.protocol != options_.protocol) {
+  if (std::ranges::count(options_.protocols, call.protocol) == 0) {
     return reply(Error(Code::kUnsupported, "This port ({}) serves {}, not {}", options_.listen.key,
-                       options_.protocol, Truncate(call.protocol, kMaxQuotedBytes)));
+                       options_.protocols[0], Truncate(call.protocol, kMaxQuotedBytes)));
   }
   const auto method = methods_.find(call.method);
   if (method == methods_.end()) {
+    if (!excuse_.ok()) return reply(excuse_);
     return reply(Error(Code::kUnsupported, "Heddle does not serve {} of {}",
-                       Truncate(call.method, kMaxQuotedBytes), options_.protocol));
+                       Truncate(call.method, kMaxQuotedBytes), call.protocol));
   }
   method->second(caller, call.request, std::move(reply));
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "common/status.h"
 #include "rpc/ipc/session.h"
@@ -13,12 +14,12 @@
 
 namespace heddle::rpc {
 
-// Serves one Hadoop protocol on one port, on the main loop. It must last as long as the loop runs.
+// Serves Hadoop IPC on one port, on the main loop. It must last as long as the loop runs.
 class IpcServer {
  public:
   // Callers need a token if `find_password` is set. Otherwise `access` decides.
   struct Options {
-    std::string protocol;  // The Java interface's full name.
+    std::vector<std::string> protocols;  // Java interfaces' full names. No two share a method.
     ListenAddress listen;
     size_t max_call_bytes = 0;
     PasswordLookup find_password;
@@ -41,6 +42,12 @@ class IpcServer {
   // Returns the port.
   Result<int> Listen();
 
+  // Unless it is ok, `excuse` answers the calls of methods that are not served.
+  void set_excuse(Status excuse) { excuse_ = std::move(excuse); }
+
+  // While it holds, what callers send is left waiting.
+  void Hold(bool holds);
+
  private:
   class Client;
 
@@ -51,6 +58,9 @@ class IpcServer {
   std::map<std::string, std::function<void(const IpcCaller&, std::string_view, Reply)>, std::less<>>
       methods_;
   std::unique_ptr<Listener> listener_;
+  Status excuse_;
+  bool holds_ = false;
+  std::vector<Task> after_hold_;
 };
 
 }  // namespace heddle::rpc

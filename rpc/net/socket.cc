@@ -1,19 +1,22 @@
 #include "rpc/net/socket.h"
 
-#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include <glog/logging.h>
+
+#include "common/text.h"
 
 namespace heddle::rpc {
 namespace {
 
-constexpr timeval kConnectTimeout{.tv_sec = 5};
 constexpr Duration kPauseWhenOutOfFiles{100};
 
 struct Endpoint {
@@ -48,25 +51,68 @@ void SwitchOn(const UniqueFd& socket, int level, int option) {
 
 // Accepted sockets inherit the options.
 UniqueFd NewSocket(const Endpoint& endpoint) {
-  UniqueFd fd(socket(endpoint.storage.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  UniqueFd fd(socket(endpoint.storage.ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   SwitchOn(fd, IPPROTO_TCP, TCP_NODELAY);
   SwitchOn(fd, SOL_SOCKET, SO_KEEPALIVE);
   return fd;
 }
 
+Result<UniqueFd> Listen(const Address& address) {
+  ASSIGN_OR_RETURN(const Endpoint endpoint, Resolve(address));
+  UniqueFd socket = NewSocket(endpoint);
+  SwitchOn(socket, SOL_SOCKET, SO_REUSEADDR);
+  if (bind(socket.get(), endpoint.get(), endpoint.size) != 0 ||
+      listen(socket.get(), SOMAXCONN) != 0) {
+    return ErrnoError("listen on " + address.ToString());
+  }
+  return socket;
+}
+
+// One connection that is being made.
+struct Attempt {
+  explicit Attempt(const Address& address) : address(address) {
+    const Result<Endpoint> endpoint = Resolve(address);
+    if (!endpoint.ok()) {
+      failure = endpoint.status().message();
+      return;
+    }
+    socket = NewSocket(*endpoint);
+    if (connect(socket.get(), endpoint->get(), endpoint->size) != 0 && errno != EINPROGRESS) {
+      Fail(errno);
+    }
+  }
+
+  // Call it when poll() has news of the socket.
+  bool HasSucceeded() {
+    char byte = 0;
+    const ssize_t size = recv(socket.get(), &byte, 1, MSG_PEEK);
+    if (size > 0 || (size < 0 && errno == EAGAIN)) return true;
+    Fail(size == 0 ? ECONNRESET : errno);
+    return false;
+  }
+
+  void Fail(int error) {
+    socket = UniqueFd();
+    was_refused = error == ECONNREFUSED;
+    failure =
+        SystemError({error, std::system_category()}, "connect to " + address.ToString()).message();
+  }
+
+  Address address;
+  UniqueFd socket;  // Until it fails.
+  std::string failure;
+  bool was_refused = false;
+};
+
 }  // namespace
 
 Result<std::unique_ptr<Listener>> Listener::Bind(const ListenAddress& where, OnAccept on_accept,
                                                  EventLoop& loop) {
-  const Result<Endpoint> endpoint = Resolve(where.address);
-  if (!endpoint.ok()) return endpoint.status().In(where.key);
-  UniqueFd socket = NewSocket(*endpoint);
-  SwitchOn(socket, SOL_SOCKET, SO_REUSEADDR);
-  if (bind(socket.get(), endpoint->get(), endpoint->size) != 0 ||
-      listen(socket.get(), SOMAXCONN) != 0) {
-    return ErrnoError("listen on " + where.address.ToString()).In(where.key);
-  }
-  return std::unique_ptr<Listener>(new Listener(std::move(socket), std::move(on_accept), loop));
+  const auto& [host, port] = where.address;
+  Result<UniqueFd> socket = Listen({host, port == 0 ? where.earlier_port : port});
+  if (!socket.ok() && port == 0) socket = Listen(where.address);
+  RETURN_IF_ERROR(socket.status().In(where.key));
+  return std::unique_ptr<Listener>(new Listener(std::move(*socket), std::move(on_accept), loop));
 }
 
 Listener::Listener(UniqueFd socket, OnAccept on_accept, EventLoop& loop)
@@ -92,16 +138,33 @@ void Listener::Accept() {
   socket_.WhenReadable([this] { Accept(); });
 }
 
-Result<UniqueFd> Connect(const Address& address) {
-  ASSIGN_OR_RETURN(const Endpoint endpoint, Resolve(address));
-  UniqueFd socket = NewSocket(endpoint);
-  setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &kConnectTimeout, sizeof(kConnectTimeout));
-  if (connect(socket.get(), endpoint.get(), endpoint.size) != 0) {
-    if (errno == EINPROGRESS) errno = ETIMEDOUT;
-    return Status(Code::kUnavailable, ErrnoError("connect to " + address.ToString()).message());
+Result<Dialled> Connect(std::span<const Address> addresses, Duration timeout) {
+  std::vector<Attempt> attempts(addresses.begin(), addresses.end());
+  const int16_t awaited = attempts.size() > 1 ? POLLIN : POLLOUT;
+  const auto is_pending = [](const Attempt& attempt) { return attempt.socket.valid(); };
+  for (const Time deadline = Now() + timeout; std::ranges::any_of(attempts, is_pending);) {
+    std::vector<pollfd> events(attempts.size());
+    std::ranges::transform(attempts, events.begin(), [awaited](const Attempt& attempt) {
+      return pollfd{attempt.socket.get(), awaited};
+    });
+    const Duration left = std::max(deadline - Now(), Duration::zero());
+    if (poll(events.data(), events.size(), static_cast<int>(left.count())) == 0) break;
+    for (size_t i = 0; i < attempts.size(); ++i) {
+      if (events[i].revents != 0 && attempts[i].HasSucceeded()) {
+        return Dialled{std::move(attempts[i].socket), i};
+      }
+    }
   }
-  fcntl(socket.get(), F_SETFL, O_NONBLOCK);
-  return socket;
+  std::vector<std::string> failures;
+  for (Attempt& attempt : attempts) {
+    if (is_pending(attempt)) attempt.Fail(ETIMEDOUT);
+    failures.push_back(attempt.failure);
+  }
+  return Status(
+      std::ranges::all_of(attempts, &Attempt::was_refused) ? Code::kAborted : Code::kUnavailable,
+      Join(failures, ". "));
 }
+
+bool IsOwnHost(const std::string& host) { return Listen({host, 0}).ok(); }
 
 }  // namespace heddle::rpc

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
-#include <string_view>
 
 #include "common/address.h"
 #include "common/files.h"
@@ -16,7 +16,8 @@ namespace heddle::rpc {
 // Where a server should listen, and the key that said so, for messages.
 struct ListenAddress {
   Address address;
-  std::string_view key;
+  std::string key;
+  int earlier_port = 0;  // If any port will do, this one is tried first.
 };
 
 // Accepts connections until it is destroyed.
@@ -39,7 +40,19 @@ class Listener {
   OnAccept on_accept_;
 };
 
-// Blocks for a few seconds at most.
-Result<UniqueFd> Connect(const Address& address);
+struct Dialled {
+  UniqueFd socket;
+  size_t index = 0;  // Of its address.
+};
+
+// Blocks for `timeout` at most, besides looking up names. It fails with kAborted if every host said
+// that nothing listens, and otherwise with kUnavailable.
+//
+// Of several addresses it takes the first
+// whose server says something, as gRPC's does: the kernel accepts for a paused process too.
+Result<Dialled> Connect(std::span<const Address> addresses, Duration timeout);
+
+// Whether a server could listen there, which is so only of this machine's own addresses.
+bool IsOwnHost(const std::string& host);
 
 }  // namespace heddle::rpc

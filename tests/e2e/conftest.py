@@ -53,12 +53,12 @@ def cluster(peer):
 
 @pytest.fixture
 def start_cluster(request, peer):
-    """Starts a cluster for this test alone. Takes Cluster's keyword arguments."""
+    """Starts a cluster for this test alone. Takes its class, and that one's keyword arguments."""
     started = request.node.stash[_STARTED] = []
     with contextlib.ExitStack() as clusters:
 
-        def start(**options):
-            started.append(clusters.enter_context(Cluster(peer, **options)))
+        def start(kind=Cluster, **options):
+            started.append(clusters.enter_context(kind(peer, **options)))
             return started[-1]
 
         yield start

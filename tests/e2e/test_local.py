@@ -1,11 +1,13 @@
 """`heddle local`: a whole cluster from one command."""
 
 import signal
+from pathlib import Path
 
 import pytest
 
-from harness import heddle, heddle_shell, java, reports, tools, wait_until, yarn
+from harness import heddle, heddle_shell, java, procfs, reports, tools, wait_until, yarn
 from harness.gate import Gate
+from harness.process import kill_each
 
 
 @pytest.fixture
@@ -102,6 +104,41 @@ def test_ending_it_under_a_job_leaves_nothing(workspace, home, sent, status):
     local.send_signal(sent)
 
     assert local.wait(check=False).returncode == status
-    assert job.wait(check=False).returncode == 1
-    wait_until(lambda: not workspace.pids(), "every process to end")
+    wait_until(lambda: workspace.pids() == [job.pid], "every other process to end")
+    job.send_signal(signal.SIGINT)
+    assert job.wait(check=False).returncode in (1, 130)
     assert run_with_cluster(workspace, home, heddle_shell("echo again")).stdout == "again\n"
+
+
+def daemon(workspace, name):
+    [pid] = (pid for pid in workspace.pids() if name in procfs.command_line(pid) and is_daemon(pid))
+    return pid
+
+
+def is_daemon(pid):
+    return Path(f"/proc/{pid}/comm").read_text() == "heddle\n"
+
+
+def test_the_tasks_of_a_node_that_crashed_end_with_it(workspace, home):
+    local = start(workspace, home, "--nodes", 1)
+    gate = Gate(workspace.root)
+    job = workspace.spawn(heddle_shell(gate.script))
+    gate.wait_for(1, job)
+    kill_each([daemon(workspace, "node-1")])
+    local.wait_until(lambda: "node-1 has ended" in local.stderr, "it noticed")
+
+    local.send_signal(signal.SIGINT)
+
+    wait_until(lambda: workspace.pids() == [job.pid], "every other process to end")
+
+
+def test_with_ha_it_outlives_a_resourcemanager(workspace, home):
+    local = start(workspace, home, "--ha")
+
+    kill_each([daemon(workspace, "ha.id=rm1")])
+
+    assert reports.runs_a_job(workspace)
+    assert "Total Nodes:2" in workspace.run(yarn("node", "-list")).stdout
+    local.send_signal(signal.SIGINT)
+    assert "whoever reaches" not in local.wait().stderr
+    assert workspace.pids() == []

@@ -6,7 +6,10 @@ import re
 import pytest
 
 from harness import ids, mapreduce, mapreduce_example
+from harness.gate import Gate
+from harness.ha import HaCluster
 from harness.jars import stock_jar
+from harness.site_files import SHUFFLE_PORT
 
 TEXTS = ("the warp and the weft\n" * 300, "the loom and the heddle\n" * 200)
 COUNTS = collections.Counter("".join(TEXTS).split())
@@ -121,3 +124,29 @@ def test_a_job_outlives_its_resourcemanager(cluster, folder, gate, gated_job):
     assert counts(folder / "counts") == COUNTS
     assert gate.arrivals() == maps
     assert counter(gated_job, "Launched reduce tasks") == 1
+
+
+def test_a_job_outlives_a_failover_and_its_nodes(start_cluster, folder, texts):
+    cluster = start_cluster(kind=HaCluster, settings={SHUFFLE_PORT: 0})
+    gate = Gate(cluster.root)
+    (texts / "2.txt").write_text("")
+    # One map at a time, so that there is output for the restarted shuffle to serve.
+    arguments = ("-Dmapreduce.job.running.map.limit=1", gate.folder, texts, folder / "counts")
+    job = cluster.spawn(mapreduce(stock_jar(), "heddle.jobs.GatedWordCount", *arguments))
+    gate.wait_for(1, job)
+
+    cluster.resourcemanager.kill()
+    gate.let_through()
+    gate.wait_for(2, job)
+    gate.let_through()
+    maps = gate.wait_for(3, job)
+    for node in cluster.nodemanagers:
+        node.kill()
+        node.start()
+    gate.open()
+    job.wait()
+
+    assert counts(folder / "counts") == COUNTS
+    assert gate.arrivals() == maps
+    assert [ids.attempt_number_of(each) for each in maps] == [1, 1, 1]
+    assert counter(job, "Launched reduce tasks") == 1

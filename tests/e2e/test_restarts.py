@@ -59,23 +59,53 @@ def test_a_job_waits_for_the_first_node(start_cluster):
 
 
 @endings
-def test_a_node_rejoins_a_new_resourcemanager_and_drops_its_old_work(start_cluster, end):
+def test_heddle_run_outlives_the_resourcemanager(start_cluster, end):
+    cluster = start_cluster(nodes=1)
+    gate = Gate(cluster.root)
+    job = cluster.spawn(heddle_shell(f"{gate.script}; echo $HEDDLE_TASK_INDEX", "--tasks", 6))
+    gate.wait_for(4, job)
+
+    end(cluster.resourcemanager)
+    job.wait_until(lambda: "lost the ResourceManager" in job.stderr, "it noticed")
+    gate.open()
+    cluster.resourcemanager.start()
+
+    assert sorted(job.wait().stdout.split()) == list("012345")
+    assert len(gate.arrivals()) == 6
+
+
+def test_a_job_whose_client_does_not_come_back_is_killed(start_cluster):
     cluster = start_cluster(nodes=1)
     job, task = start_task(cluster)
 
-    end(cluster.resourcemanager)
-    assert job.wait(check=False).returncode == 1
-    assert "ResourceManager" in job.stderr
+    cluster.resourcemanager.kill()
+    job.kill()
+    cluster.resourcemanager.reconfigure({"yarn.am.liveness-monitor.expiry-interval-ms": 2000})
     cluster.resourcemanager.start()
 
+    killed = reports.await_state(cluster, ids.application_of(task), "KILLED")
+    assert "its client has gone" in killed["diagnostics"]
+    await_end(cluster, task)
+
+
+def test_a_node_drops_its_old_work_if_nothing_was_stored(start_cluster):
+    cluster = start_cluster(nodes=1, settings={"yarn.resourcemanager.recovery.enabled": "false"})
+    job, task = start_task(cluster)
+
+    cluster.resourcemanager.restart()
+
+    assert job.wait(check=False).returncode == 1
     await_end(cluster, task)
     await_clean_node(cluster, task)
     assert cluster.run(heddle_shell("echo whole", "--memory", "4g")).stdout == "whole\n"
 
 
-@endings
-def test_containers_end_with_their_node(start_cluster, end):
-    cluster = start_cluster(nodes=1)
+@pytest.mark.parametrize(
+    ("end", "settings"),
+    [(Daemon.stop, {}), (Daemon.kill, {"yarn.nodemanager.recovery.enabled": "false"})],
+)
+def test_containers_end_with_their_node(start_cluster, end, settings):
+    cluster = start_cluster(nodes=1, settings=settings)
     [node] = cluster.nodemanagers
     job, task = start_task(cluster)
 

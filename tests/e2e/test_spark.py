@@ -10,6 +10,7 @@ import pytest
 
 from harness import ids, queue_files
 from harness.gate import Gate
+from harness.ha import HaCluster
 from harness.spark import SUMS, start_sums, submit
 
 JOBS = Path(__file__).parent / "jobs"
@@ -163,6 +164,24 @@ def test_a_job_outlives_its_resourcemanager(cluster, count_words, folder, gate):
     cluster.resourcemanager.kill()
     cluster.kill_container(victim)
     cluster.resourcemanager.start()
+    executors = gate.wait_for(3, job)
+    gate.open()
+
+    assert result_of(job, folder) == {"counts": COUNTS, "driver_container": ids.master_of(victim)}
+    assert [ids.attempt_number_of(each) for each in executors] == [1, 1, 1]
+
+
+def test_a_job_outlives_a_failover_and_its_nodes(start_cluster, folder):
+    cluster = start_cluster(kind=HaCluster)
+    gate = Gate(cluster.root)
+    job = start_word_count(cluster, folder, gate, "cluster")
+    victim, _ = gate.wait_for(2, job)
+
+    cluster.resourcemanager.kill()
+    for node in cluster.nodemanagers:
+        node.kill()
+        node.start()
+    cluster.kill_container(victim)
     executors = gate.wait_for(3, job)
     gate.open()
 

@@ -34,10 +34,14 @@ class Cluster(Workspace):
         self.peer = peer
         self._overrides = settings or {}
         self._files = files or {}
-        self.settings = {**site_files.cluster_settings(self), **peer.settings, **self._overrides}
+        self.settings = {**self._site_settings(), **peer.settings, **self._overrides}
         site_files.write_conf(self.conf, self.settings, self._files)
 
-        self.resourcemanager = self._configure("resourcemanager", self.root / "resourcemanager", {})
+        self.resourcemanagers = [
+            self._configure("resourcemanager", self.root / name, own)
+            for name, own in self._manager_settings().items()
+        ]
+        self.resourcemanager = self.resourcemanagers[0]
         self.nodemanagers: list[Daemon] = []
         for _ in range(nodes):
             self.add_node()
@@ -45,7 +49,7 @@ class Cluster(Workspace):
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as on_failure:
             on_failure.push(self)
-            self.resourcemanager.start()
+            self._start_managers()
             for node in self.nodemanagers:
                 node.start(wait=False)
             for node in self.nodemanagers:
@@ -97,9 +101,20 @@ class Cluster(Workspace):
                 # Hadoop takes half a minute to stop, and its tidiness is not under test.
                 self.kill_all()
                 return
-            for daemon in (self.resourcemanager, *self.nodemanagers):
+            for daemon in (*self.resourcemanagers, *self.nodemanagers):
                 if daemon.expected_to_run:
                     steps.callback(daemon.stop)
+
+    def _site_settings(self) -> Settings:
+        return site_files.cluster_settings(self)
+
+    def _manager_settings(self) -> Mapping[str, Settings]:
+        """What is each one's own, by its name."""
+        return {"resourcemanager": {}}
+
+    def _start_managers(self) -> None:
+        for manager in self.resourcemanagers:
+            manager.start()
 
     def _configure(self, role: Role, home: Path, own: Settings) -> Daemon:
         daemon = self.peer.daemon(self, role, home, {**self.settings, **own})

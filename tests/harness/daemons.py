@@ -9,7 +9,7 @@ from typing import Literal
 
 from harness import commands
 from harness.process import Process
-from harness.site_files import Settings
+from harness.site_files import Settings, write_conf
 from harness.workspace import Workspace
 
 Role = Literal["resourcemanager", "nodemanager"]
@@ -27,8 +27,14 @@ class Daemon(abc.ABC):
         self._workspace = workspace
 
     def port(self, key: str) -> int:
-        """The port in one of its settings."""
-        return int(str(self.settings[key]).rpartition(":")[2])
+        """The port in one of its settings. Under HA, it is that of its own id."""
+        own = f"{key}.{self.settings.get('yarn.resourcemanager.ha.id')}"
+        return int(str(self.settings.get(own) or self.settings[key]).rpartition(":")[2])
+
+    def reconfigure(self, changes: Settings) -> None:
+        """For its next start."""
+        self.settings = {**self.settings, **changes}
+        write_conf(self.conf, self.settings, {})
 
     def start(self, wait: bool = True) -> None:
         self.process = self._spawn()
@@ -105,7 +111,9 @@ class HadoopDaemon(Daemon):
 
     def _is_ready(self) -> bool:
         if self.role == "resourcemanager":
-            return "Transitioned to active state" in self.process.stderr
+            is_standby = self.settings.get("yarn.resourcemanager.ha.id", "rm1") != "rm1"
+            words = "in standby state" if is_standby else "Transitioned to active state"
+            return words in self.process.stderr
         return "Registered with ResourceManager" in self.process.stderr
 
     def _clean_status(self) -> int:

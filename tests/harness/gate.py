@@ -27,5 +27,10 @@ class Gate:
         job.wait_until(lambda: len(self.arrivals()) >= count, f"{count} containers at the gate")
         return self.arrivals()
 
+    def let_through(self) -> None:
+        """Opens it only for the maps that have reached it."""
+        for name in self.arrivals():
+            (self.folder / f"open-{name}").touch()
+
     def open(self) -> None:
         (self.folder / "open").touch()

@@ -39,12 +39,16 @@ def _address(workspace: Workspace) -> str:
     return f"localhost:{workspace.free_port()}"
 
 
+def manager_addresses(workspace: Workspace) -> Settings:
+    services = ("", "admin.", "resource-tracker.", "scheduler.", "webapp.")
+    return {f"yarn.resourcemanager.{service}address": _address(workspace) for service in services}
+
+
 def cluster_settings(workspace: Workspace) -> Settings:
     """What daemons and clients share."""
-    services = ("", "admin.", "resource-tracker.", "scheduler.", "webapp.")
     inherited = sorted(workspace.environment.keys() - {"HOME", "SPARK_HOME"})
     return {
-        **{f"yarn.resourcemanager.{service}address": _address(workspace) for service in services},
+        **manager_addresses(workspace),
         "hadoop.tmp.dir": workspace.root / "state",
         "yarn.resourcemanager.hostname": "localhost",
         "yarn.resourcemanager.scheduler.class": (

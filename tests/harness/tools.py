@@ -17,6 +17,9 @@ HADOOP_CLASS_PATH = ":".join(
     for part in ("common", "common/lib", "hdfs", "mapreduce", "yarn")
 )
 
+# The environment in which another process finds the same.
+LOCATIONS = {"HEDDLE_BINARY": str(HEDDLE), "HEDDLE_TOOLS": str(_TOOLS)}
+
 
 def _only(folder: Path, pattern: str) -> Path:
     for path in folder.glob(pattern):

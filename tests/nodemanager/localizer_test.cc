@@ -111,7 +111,8 @@ TEST(CacheTest, SharesCopiesAndDropsTheLongestUnusedFirst) {
                           .fetch_threads = 1};
   {
     Janitor janitor;
-    ResourceCache cache(settings, janitor);
+    NodeStore store;
+    ResourceCache cache(settings, janitor, store);
     const auto acquire = [&](const std::string& name) {
       ResourceCache::Handle handle;
       cache.Acquire({.source = folder.Write(name, name), .visibility = hadoop::PRIVATE}, {"alice"},

@@ -12,14 +12,14 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-struct MemoryStore : Store {
-  Result<Records> ReadAll() override { return records; }
-  Status Write(const Writes& writes) override {
+struct MemoryStore : rpc::Store {
+  Result<rpc::Records> ReadAll() override { return records; }
+  Status Write(const rpc::Writes& writes) override {
     for (const auto& [key, value] : writes) records[key] = value.value_or("");
     return {};
   }
 
-  Records records;
+  rpc::Records records;
 };
 
 // Every field is set, and none to its default.

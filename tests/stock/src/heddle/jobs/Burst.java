@@ -4,7 +4,6 @@ import heddle.client.Await;
 import heddle.client.Client;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
@@ -17,17 +16,9 @@ public final class Burst {
 
   public static void main(String[] args) throws Exception {
     var client = new Client(new YarnConfiguration(), Await.JOB);
-    String command =
-        "{{JAVA_HOME}}/bin/java -Xmx256m %s %s ><LOG_DIR>/stdout 2><LOG_DIR>/stderr"
-            .formatted(TaskMaster.class.getName(), args[1]);
-    var environment =
-        Map.of("CLASSPATH", System.getProperty("java.class.path"), TaskMaster.COMMAND, args[2]);
-
     List<ApplicationId> jobs = new ArrayList<>();
     while (jobs.size() < Integer.parseInt(args[0])) {
-      var context = client.managed(command);
-      context.getAMContainerSpec().setEnvironment(environment);
-      jobs.add(client.submit(context));
+      jobs.add(client.submit(TaskMaster.application(client, Integer.parseInt(args[1]), args[2])));
     }
     for (ApplicationId job : jobs) {
       var report = client.awaitEnd(job);

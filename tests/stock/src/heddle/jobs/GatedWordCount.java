@@ -26,7 +26,8 @@ public final class GatedWordCount {
       String gate = context.getConfiguration().get(GATE);
       new File(gate, System.getenv("CONTAINER_ID")).createNewFile();
       try {
-        Await.JOB.until("the gate to open", new File(gate, "open")::exists);
+        var own = new File(gate, "open-" + System.getenv("CONTAINER_ID"));
+        Await.JOB.until("the gate to open", () -> own.exists() || new File(gate, "open").exists());
       } catch (Exception e) {
         throw new IOException(e);
       }

@@ -1,9 +1,12 @@
 package heddle.jobs;
 
 import heddle.client.Await;
+import heddle.client.Client;
 import heddle.client.Requests;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
@@ -12,11 +15,12 @@ import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.client.api.NMClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.InvalidContainerException;
 
 /** An AM on Hadoop's own libraries. It runs one command in as many 1 GB tasks as its argument. */
 public final class TaskMaster {
   /** The environment variable that holds the command. */
-  static final String COMMAND = "TASK_COMMAND";
+  private static final String COMMAND = "TASK_COMMAND";
 
   private final AMRMClient<ContainerRequest> rm = AMRMClient.createAMRMClient();
   private final NMClient nodes = NMClient.createNMClient();
@@ -25,6 +29,18 @@ public final class TaskMaster {
   private final List<Integer> exitStatuses = new ArrayList<>();
 
   private TaskMaster() {}
+
+  /** An application, not yet submitted, that has this for its AM. */
+  static ApplicationSubmissionContext application(Client client, int tasks, String command)
+      throws Exception {
+    var context =
+        client.managed(
+            "{{JAVA_HOME}}/bin/java -Xmx256m %s %d ><LOG_DIR>/stdout 2><LOG_DIR>/stderr"
+                .formatted(TaskMaster.class.getName(), tasks));
+    var environment = Map.of("CLASSPATH", System.getProperty("java.class.path"), COMMAND, command);
+    context.getAMContainerSpec().setEnvironment(environment);
+    return context;
+  }
 
   public static void main(String[] args) throws Exception {
     new TaskMaster().run(Integer.parseInt(args[0]));
@@ -50,6 +66,18 @@ public final class TaskMaster {
         "");
   }
 
+  private void start(Container container) throws Exception {
+    rm.removeContainerRequest(waiting.get(0));
+    try {
+      nodes.startContainer(container, Requests.launch(System.getenv(COMMAND)));
+      started.add(container.getId());
+      waiting.remove(0);
+    } catch (InvalidContainerException e) {
+      // The ResourceManager that granted it has gone.
+      rm.addContainerRequest(waiting.get(0));
+    }
+  }
+
   /** Returns how many tasks have ended. */
   private int heartbeat() throws Exception {
     var response = rm.allocate(0);
@@ -58,13 +86,11 @@ public final class TaskMaster {
         // Counts race with grants in flight, so there can be extras.
         rm.releaseAssignedContainer(container.getId());
       } else {
-        rm.removeContainerRequest(waiting.remove(0));
-        nodes.startContainer(container, Requests.launch(System.getenv(COMMAND)));
-        started.add(container.getId());
+        start(container);
       }
     }
     for (var status : response.getCompletedContainersStatuses()) {
-      if (started.contains(status.getContainerId())) {
+      if (started.remove(status.getContainerId())) {
         exitStatuses.add(status.getExitStatus());
       }
     }

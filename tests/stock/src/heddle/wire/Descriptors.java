@@ -3,6 +3,7 @@ package heddle.wire;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.hadoop.ha.proto.HAServiceProtocolProtos;
 import org.apache.hadoop.ipc.protobuf.IpcConnectionContextProtos;
 import org.apache.hadoop.ipc.protobuf.ProtobufRpcEngine2Protos;
 import org.apache.hadoop.ipc.protobuf.RpcHeaderProtos;
@@ -20,6 +21,7 @@ public final class Descriptors {
   public static void main(String[] args) throws Exception {
     var set = FileDescriptorSet.newBuilder();
     List.of(
+            HAServiceProtocolProtos.getDescriptor(),
             IpcConnectionContextProtos.getDescriptor(),
             ProtobufRpcEngine2Protos.getDescriptor(),
             RpcHeaderProtos.getDescriptor(),

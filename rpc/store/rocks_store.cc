@@ -1,11 +1,11 @@
-#include "resourcemanager/store/rocks_store.h"
+#include "rpc/store/rocks_store.h"
 
 #include <rocksdb/db.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
-namespace heddle::resourcemanager {
+namespace heddle::rpc {
 namespace {
 
 // RocksDB 7.8 aborts if it cannot write its own log file, as on a full disk. What matters of its
@@ -17,7 +17,8 @@ struct NoLog : rocksdb::Logger {
 
 class RocksStore : public Store {
  public:
-  RocksStore(fs::path folder, UniqueFd lock) : folder_(std::move(folder)), lock_(std::move(lock)) {}
+  RocksStore(fs::path folder, UniqueFd lock, bool syncs)
+      : folder_(std::move(folder)), lock_(std::move(lock)), syncs_(syncs) {}
 
   Status Open() {
     const auto holds_data = [](const std::string& name) {
@@ -26,8 +27,9 @@ class RocksStore : public Store {
     rocksdb::Options options;
     // Given data but no CURRENT file, RocksDB would start afresh and delete it.
     options.create_if_missing = std::ranges::none_of(ListFolder(folder_), holds_data);
-    // The default would drop all that follows a damaged write, in silence.
-    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+    // The default would drop all that follows a damaged write, in silence. Without syncs that is
+    // right, as a loss of power may leave holes.
+    if (syncs_) options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
     options.write_buffer_size = 8 << 20;
     options.allow_fallocate = false;
     options.max_file_opening_threads = 1;
@@ -56,7 +58,7 @@ class RocksStore : public Store {
       RETURN_IF_ERROR(Convert(value ? batch.Put(key, *value) : batch.Delete(key)));
     }
     rocksdb::WriteOptions options;
-    options.sync = true;
+    options.sync = syncs_;
     Status status = Convert(db_->Write(options, &batch));
     if (!status.ok()) db_.reset();  // It would refuse all later writes.
     return status;
@@ -69,16 +71,18 @@ class RocksStore : public Store {
 
   const fs::path folder_;
   const UniqueFd lock_;
+  const bool syncs_;
   std::unique_ptr<rocksdb::DB> db_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Store>> OpenRocksStore(const fs::path& folder) {
+Result<std::unique_ptr<Store>> OpenRocksStore(const fs::path& folder, Outlives outlives) {
   RETURN_IF_ERROR(MakeTrustedFolder(folder));
   ASSIGN_OR_RETURN(UniqueFd lock, LockFolder(folder));
   if (fchmod(lock.get(), S_IRWXU) != 0) return ErrnoError("keep others out of " + folder.string());
-  auto store = std::make_unique<RocksStore>(folder, std::move(lock));
+  auto store =
+      std::make_unique<RocksStore>(folder, std::move(lock), outlives == Outlives::kPowerLoss);
   if (const Status status = store->Open(); !status.ok()) {
     return Error(Code::kFailed,
                  "The store in {} does not open: {}. If it is damaged, restore it from a copy, or "
@@ -88,4 +92,4 @@ Result<std::unique_ptr<Store>> OpenRocksStore(const fs::path& folder) {
   return std::unique_ptr<Store>(std::move(store));
 }
 
-}  // namespace heddle::resourcemanager
+}  // namespace heddle::rpc

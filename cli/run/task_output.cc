@@ -1,4 +1,4 @@
-#include "cli/task_output.h"
+#include "cli/run/task_output.h"
 
 #include <unistd.h>
 
@@ -8,26 +8,44 @@
 namespace heddle::cli {
 namespace {
 
-constexpr Duration kRetryInterval{500};
+constexpr std::chrono::seconds kNodeWait{30};
 constexpr size_t kMaxLineBytes = 16 << 20;  // A longer line is written in pieces.
 
 }  // namespace
 
-TaskOutput::TaskOutput(const Client& client, const v1::Container& container, Style style,
+TaskOutput::TaskOutput(Session& session, const v1::Container& container, Style style,
                        absl::AnyInvocable<void(const Status&)> done)
-    : client_(client), style_(std::move(style)), done_(std::move(done)) {
+    : session_(session), style_(std::move(style)), done_(std::move(done)) {
   request_.set_node(container.node());
   request_.set_container_id(container.id());
   request_.set_follow(true);
   Read();
 }
 
+void TaskOutput::OnTaskEnded(int exit_status) {
+  // If the cluster has ended it, that may be because its node has gone for good.
+  patience_ = exit_status < 0 ? Duration() : kNodeWait;
+  failing_since_.reset();
+}
+
+void TaskOutput::Resume() {
+  failing_since_.reset();
+  if (is_reading_) Read();
+}
+
 void TaskOutput::Read() {
-  client_.Call(rpc::methods::kReadLogs, request_, std::bind_front(&TaskOutput::OnRead, this));
+  is_reading_ = true;
+  session_.CallOnce(rpc::methods::kReadLogs, request_, std::bind_front(&TaskOutput::OnRead, this));
 }
 
 void TaskOutput::OnRead(const Result<v1::ReadLogsResponse>& response) {
-  if (!response.ok() && !task_ended_) return retry_.After(kRetryInterval, [this] { Read(); });
+  const Time since = failing_since_.value_or(rpc::Now());
+  if (!response.ok() && rpc::Now() - since < patience_.value_or(Duration::max())) {
+    failing_since_ = since;
+    return session_.Later([this] { Read(); });
+  }
+  is_reading_ = false;
+  failing_since_.reset();
   const bool at_end = !response.ok() || response->end();
   if (response.ok()) {
     for (const auto& chunk : response->chunks()) {

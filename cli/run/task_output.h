@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "cli/client.h"
+#include "cli/run/session.h"
 #include "proto/heddle/api.pb.h"
 
 namespace heddle::cli {
@@ -18,24 +18,28 @@ class TaskOutput {
 
   // `done` gets a failure if the end of the output could not be read. Only then may this be
   // destroyed.
-  TaskOutput(const Client& client, const v1::Container& container, Style style,
+  TaskOutput(Session& session, const v1::Container& container, Style style,
              absl::AnyInvocable<void(const Status&)> done);
 
-  // Until this is called, a node that is away is waited for.
-  void OnTaskEnded() { task_ended_ = true; }
+  // Until this is called, a node that is away is waited for without limit.
+  void OnTaskEnded(int exit_status);
+
+  // The session has found a new ResourceManager.
+  void Resume();
 
  private:
   void Read();
   void OnRead(const Result<v1::ReadLogsResponse>& response);
   std::string TakeWritable(int fd, bool at_end);
 
-  const Client& client_;
+  Session& session_;
   Style style_;
   absl::AnyInvocable<void(const Status&)> done_;
   v1::ReadLogsRequest request_;
   std::map<int, std::string> unwritten_;  // By descriptor.
-  rpc::Timer retry_;
-  bool task_ended_ = false;
+  bool is_reading_ = false;
+  std::optional<Duration> patience_;
+  std::optional<Time> failing_since_;
 };
 
 }  // namespace heddle::cli

@@ -1,0 +1,46 @@
+#include "resourcemanager/ha/web.h"
+
+#include <nlohmann/json.hpp>
+
+namespace heddle::resourcemanager {
+namespace {
+
+rpc::HttpResponse Describe(Election& election, Time started) {
+  const nlohmann::ordered_json info = {
+      {"id", EpochMs(started)},
+      {"startedOn", EpochMs(started)},
+      {"state", "STARTED"},
+      {"haState", election.IsLeader() ? "ACTIVE" : "STANDBY"},
+      {"rmStateStoreName", "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore"},
+      {"haZooKeeperConnectionState", election.is_connected() ? "CONNECTED" : "CONNECTING"}};
+  return {"200 OK",
+          nlohmann::ordered_json{{"clusterInfo", info}}.dump(),
+          {{"Content-Type", "application/json"}}};
+}
+
+}  // namespace
+
+rpc::HttpResponse AnswerOnWeb(Election& election, Time started, const rpc::HttpRequest& request) {
+  std::string path = request.target.substr(0, request.target.find('?'));
+  if (path.ends_with('/')) path.pop_back();
+  if (path == "/ws/v1/cluster/info") return Describe(election, started);
+  if (election.IsLeader()) {
+    if (path == "/isActive") return {"200 OK", "Active"};
+    if (path == "/ws/v1/cluster") return Describe(election, started);
+    return {"404 Not Found", "Only /ws/v1/cluster/info and /isActive are served"};
+  }
+  if (path == "/isActive") return {"405 Method Not Allowed", "Standby"};
+  const Member* leader = election.leader();
+  if (leader == nullptr) {
+    return {"307 Temporary Redirect",
+            "This is standby RM. No other is known to be active.",
+            {{"Refresh", "2"}}};
+  }
+  // Clients look for these words.
+  const std::string url = fmt::format("http://{}{}", leader->web.address, request.target);
+  return {"307 Temporary Redirect",
+          "This is standby RM. The redirect url is: " + url,
+          {{"Location", url}}};
+}
+
+}  // namespace heddle::resourcemanager

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "resourcemanager/settings.h"
+#include "rpc/grpc/server.h"
+#include "rpc/ipc/server.h"
+
+namespace heddle::resourcemanager {
+
+// The servers of one ResourceManager. They are there before it is active, and have no methods then.
+class Ports {
+ public:
+  // `settings` must outlive it.
+  Ports(const Settings& settings, size_t self);
+
+  // Hadoop's three. Unless `needs_admin`, it can do without that one.
+  Status Open(bool needs_admin);
+
+  // Only an active one listens there, which is how nodes and standbys know it.
+  Status OpenGrpc();
+  void CloseGrpc() { grpc_listener_.reset(); }
+
+  // Until it is active, `why` answers all that is not held.
+  void Excuse(const Status& why, bool holds);
+  void Activate(rpc::PasswordLookup find_master_password);
+
+  // As "key=host:port", with spaces between.
+  std::string Describe() const;
+
+  // With the ports that it has got.
+  const Member& member() const { return member_; }
+
+  rpc::IpcServer& client() { return client_; }
+  rpc::IpcServer& master() { return master_; }
+  rpc::IpcServer& admin() { return admin_; }
+  rpc::GrpcServer& grpc() { return grpc_; }
+
+ private:
+  Member member_;
+  rpc::PasswordLookup find_master_password_;
+  rpc::IpcServer client_;
+  rpc::IpcServer master_;
+  rpc::IpcServer admin_;
+  rpc::GrpcServer grpc_;
+  std::unique_ptr<rpc::Listener> grpc_listener_;
+};
+
+}  // namespace heddle::resourcemanager
