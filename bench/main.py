@@ -6,6 +6,7 @@ import sys
 import admission
 import burst
 import core
+import failover
 import latency
 import replay
 from harness import tools
@@ -15,6 +16,7 @@ BENCHMARKS = {
     "admission": admission,
     "burst": burst,
     "core": core,
+    "failover": failover,
     "latency": latency,
     "replay": replay,
 }

@@ -5,6 +5,7 @@
 
 #include <clocale>
 #include <csignal>
+#include <fstream>
 
 #include <glog/logging.h>
 
@@ -172,7 +173,9 @@ class NodeManager {
 
 Result<NodeStore::Contents> OpenStore(const Settings& settings, NodeStore& store) {
   const fs::path folder = settings.state_folder / "store";
-  if (settings.recovers) return store.Open(folder);
+  std::string boot_id;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id;
+  if (settings.recovers) return store.Open(folder, boot_id);
   // The containers and files that it speaks of are about to go.
   RETURN_IF_ERROR(RemoveTree(folder));
   return NodeStore::Contents();

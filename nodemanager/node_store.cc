@@ -1,7 +1,5 @@
 #include "nodemanager/node_store.h"
 
-#include <fstream>
-
 #include <glog/logging.h>
 
 #include "rpc/convert.h"
@@ -38,8 +36,8 @@ std::string NodeStore::KeyOf(const kept::Container& container) {
 
 std::string NodeStore::KeyOf(const kept::Copy& copy) { return "copy_" + copy.folder(); }
 
-Result<NodeStore::Contents> NodeStore::Open(const fs::path& folder) {
-  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id_;
+Result<NodeStore::Contents> NodeStore::Open(const fs::path& folder, std::string boot_id) {
+  boot_id_ = std::move(boot_id);
   ASSIGN_OR_RETURN(store_, rpc::OpenRocksStore(folder, rpc::Outlives::kProcess));
   const Result<rpc::Records> records = store_->ReadAll();
   Result<Contents> contents = records.ok() ? Read(*records) : records.status();

@@ -23,9 +23,9 @@ class NodeStore {
     std::vector<kept::Copy> copies;
   };
 
-  // After a reboot only the ports come back: cached files were not synced either. Fails if the
-  // store is damaged or of a later version, and then leaves it as it is.
-  Result<Contents> Open(const fs::path& folder);
+  // With another `boot_id` only the ports come back: cached files were not synced either. Fails if
+  // the store is damaged or of a later version, and then leaves it as it is.
+  Result<Contents> Open(const fs::path& folder, std::string boot_id);
 
   // Later changes are ignored, so what the daemon drops as it exits is there at its next start.
   void Close() { store_.reset(); }

@@ -55,7 +55,9 @@ heddle_test(
   nodemanager
   nodemanager/launch_script_test.cc
   nodemanager/localizer_test.cc
+  nodemanager/node_store_test.cc
   nodemanager/shuffle_test.cc
   USES nodemanager LibArchive::LibArchive ZLIB::ZLIB)
+target_compile_definitions(nodemanager_test PRIVATE HEDDLE_STORES="${CMAKE_CURRENT_SOURCE_DIR}/e2e/stores")
 
 add_subdirectory(fuzz)

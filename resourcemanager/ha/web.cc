@@ -25,13 +25,13 @@ rpc::HttpResponse AnswerOnWeb(Election& election, Time started, const rpc::HttpR
   if (path.ends_with('/')) path.pop_back();
   if (path == "/ws/v1/cluster/info") return Describe(election, started);
   if (election.IsLeader()) {
-    if (path == "/isActive") return {"200 OK", "Active"};
+    if (path == "/isActive") return {"200 OK", "I am Active!"};
     if (path == "/ws/v1/cluster") return Describe(election, started);
     return {"404 Not Found", "Only /ws/v1/cluster/info and /isActive are served"};
   }
-  if (path == "/isActive") return {"405 Method Not Allowed", "Standby"};
+  if (path == "/isActive") return {"405 Method Not Allowed", "I am not Active!"};
   const Member* leader = election.leader();
-  if (leader == nullptr) {
+  if (leader == nullptr || election.is_in_transition()) {
     return {"307 Temporary Redirect",
             "This is standby RM. No other is known to be active.",
             {{"Refresh", "2"}}};

@@ -264,16 +264,18 @@ def test_one_resourcemanager_may_keep_its_state_in_zookeeper(start_ha):
 
 
 def test_a_zookeeper_store_of_version_1_opens_whole(start_ha):
-    cluster = start_ha(nodes=0, settings={"yarn.node-labels.enabled": "true"})
-    [zookeeper] = cluster.zookeepers
+    cluster = start_ha(nodes=0)
     for manager in cluster.resourcemanagers:
         manager.stop()
-    zookeeper.restore(SAMPLES / "1/zookeeper")
-    expected = json.loads((SAMPLES / "1/ended.json").read_text())
+    cluster.zookeepers[0].restore(SAMPLES / "1/zookeeper/version-2")
+    expected = json.loads((SAMPLES / "1/zookeeper/ended.json").read_text())
 
     cluster.resourcemanager.start()
 
     assert reports.application(cluster, expected["id"]) == expected
+    [waiting] = call(cluster.resourcemanager, "List", states=["ACCEPTED"]).applications
+    cluster.add_node().start()
+    assert "exitCode: 42" in reports.await_state(cluster, waiting.id, "FAILED")["diagnostics"]
 
 
 def test_a_few_faults_of_each_kind_lose_nothing(workspace):

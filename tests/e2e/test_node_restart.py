@@ -85,7 +85,7 @@ def test_an_adopted_task_can_be_stopped_and_is_counted(start_cluster):
 def test_a_task_is_lost_with_its_keeper_and_is_not_run_again(start_cluster):
     cluster = start_cluster(nodes=1)
     [node] = cluster.nodemanagers
-    job, gate, task = start_task(cluster, "echo again; kill -KILL $PPID; sleep 600")
+    job, gate, task = start_task(cluster, "kill -KILL $PPID; sleep 600")
 
     node.kill()
     gate.open()
@@ -94,7 +94,7 @@ def test_a_task_is_lost_with_its_keeper_and_is_not_run_again(start_cluster):
 
     assert job.wait(check=False).returncode == 1
     assert "lost while its NodeManager was down" in job.stderr
-    assert job.stdout == "before\nagain\n"
+    assert job.stdout == "before\n"
 
 
 def test_a_task_ends_if_its_node_stays_away_until_it_is_written_off(start_cluster):

@@ -12,6 +12,7 @@ PREAMBLE = b"hrpc\x09\x00\x00"
 
 _CLIENT_PROTOCOL = "org.apache.hadoop.yarn.api.ApplicationClientProtocolPB"
 _CONTEXT_CALL_ID = -3
+_FINAL_PACKET = b"\x10\x00"  # A field of the header that Hadoop insists on, and Heddle ignores.
 
 
 class RemoteError(Exception):
@@ -86,9 +87,8 @@ def _request(call_id: int, *parts: bytes) -> bytes:
     header = message(
         "RpcRequestHeader", rpc_kind="RPC_PROTOCOL_BUFFER", call_id=call_id, client_id=bytes(16)
     )
-    return frame(
-        b"".join(_varint(len(part)) + part for part in (header.SerializeToString(), *parts))
-    )
+    parts = (header.SerializeToString() + _FINAL_PACKET, *parts)
+    return frame(b"".join(_varint(len(part)) + part for part in parts))
 
 
 def _varint(number: int) -> bytes:

@@ -88,6 +88,7 @@ public final class Master implements AutoCloseable {
   public RegisterApplicationMasterResponse register() throws Exception {
     var request = RegisterApplicationMasterRequest.newInstance("localhost", 1234, "localhost:5678");
     var response = rm.registerApplicationMaster(request);
+    responseId = 0;
     remember(response.getNMTokensFromPreviousAttempts());
     return response;
   }
