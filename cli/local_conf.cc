@@ -6,8 +6,8 @@
 #include "common/config.h"
 #include "common/keys.h"
 #include "common/xml.h"
+#include "resourcemanager/zoo/settings.h"
 #include "rpc/net/socket.h"
-#include "rpc/security/crypto.h"
 
 namespace heddle::cli {
 namespace {
@@ -73,17 +73,13 @@ void AddAddresses(int port, const std::string& suffix, Properties& site) {
 }
 
 Status AddHa(const fs::path& folder, int port, Properties& site) {
-  // Any account can reach ZooKeeper, so the store is guarded by a password that only this one can
-  // read.
+  // It is kept with ZooKeeper's data, which others may not read either.
   const fs::path password = folder / "zookeeper/password";
   const int zoo_port = port + kPortsPerSet - 1;
-  RETURN_IF_ERROR(MakeFolder(password.parent_path()));
+  RETURN_IF_ERROR(resourcemanager::MakePasswordFile(password));
   std::error_code error;
   fs::permissions(password.parent_path(), fs::perms::owner_all, error);
   RETURN_IF_ERROR(SystemError(error, "keep others out of " + password.parent_path().string()));
-  if (!fs::exists(password, error)) {
-    RETURN_IF_ERROR(WriteFile(password, "digest:heddle:" + rpc::ToBase64(rpc::RandomBytes(18))));
-  }
   // Java reads this file as Latin-1, so it names no folder but its own working one.
   RETURN_IF_ERROR(
       WriteFile(folder / "conf" / kZooKeeperFile,

@@ -125,9 +125,10 @@ inline const DurationKey kZooTimeout{
     "An active ResourceManager that ZooKeeper has not heard for this long is replaced."};
 inline const TextKey kZooAcl{"hadoop.zk.acl", "",
                              "The ACL of new nodes, as scheme:id:rights,... or @FILE. Unset means "
-                             "those who hold hadoop.zk.auth, or without that anyone."};
+                             "those who hold the credentials."};
 inline const TextKey kZooAuth{"hadoop.zk.auth", "",
-                              "Credentials for ZooKeeper, as scheme:secret,... or @FILE."};
+                              "Credentials for ZooKeeper, as scheme:secret,... or @FILE. With no "
+                              "ACL either, Heddle makes a password."};
 inline const TextKey kZooParent{"yarn.resourcemanager.zk-state-store.parent-path", "/rmstore",
                                 "The store in ZooKeeper is `heddle` beneath this."};
 inline const SizeKey kZooRecordSize{

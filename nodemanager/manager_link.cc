@@ -85,6 +85,7 @@ Status ManagerLink::CheckWelcome(const UniqueFd& socket, const node::ManagerMess
   if (!message.has_welcome()) return {Code::kUnavailable, "It did not begin with a Welcome"};
   const node::Term& term = message.welcome().term();
   if (term.election() == term_.election() && term.number() < term_.number()) {
+    next_warning_ = {};  // This is news, whatever was said last.
     return Error(Code::kUnavailable, "It has been deposed: its term is {}, and {} has begun",
                  term.number(), term_.number());
   }

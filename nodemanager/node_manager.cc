@@ -36,7 +36,7 @@ class NodeManager {
         logs_(settings, containers_, std::move(inotify)),
         link_(settings, {std::bind_front(&NodeManager::Describe, this),
                          std::bind_front(&NodeManager::Obey, this),
-                         std::bind_front(&NodeManager::ShutDown, this)}) {
+                         std::bind_front(&NodeManager::Exit, this)}) {
     if (shuffle != nullptr) node_.service_meta_data[kShuffleService] = shuffle->meta_data();
     spawner.Watch([this] { Exit({Code::kFailed, "The process that starts containers died"}); });
   }

@@ -64,7 +64,8 @@ class Daemon : public Election::Candidate {
     return Activate(std::move(store), {});
   }
 
-  Status StandBy(const ZooSettings& zoo) {
+  Status StandBy(const ZooSettings& site) {
+    ASSIGN_OR_RETURN(const ZooSettings zoo, site.WithOwnPassword());
     RETURN_IF_ERROR(OpenPorts());
     Election& election = election_.emplace(zoo, first_.members, self_, *this);
     if (!first_.members.is_ha()) return {};

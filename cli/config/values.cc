@@ -20,7 +20,7 @@ using Json = nlohmann::ordered_json;
 constexpr const char* kUsed = "used";
 constexpr const char* kDefault = "default";
 
-// Knows the keys whose values Hadoop's ConfigRedactor hides.
+// Knows the keys whose values Hadoop's ConfigRedactor hides, and ZooKeeper's password.
 class Secrets {
  public:
   explicit Secrets(const Config& config) {
@@ -50,6 +50,7 @@ class Secrets {
       "fs.s3a.*(server-side-encryption.key|session.key|session.token),"
       "fs.s3a.encryption.(algorithm|key),"
       "fs.azure.account.key,fs.(azure|adl).oauth2,fs.gs.(encryption|proxy|auth),"
+      "zk.auth$,"
       "oauth.*(secret|password|token),"
       "hadoop.security.sensitive-config-keys";
 
@@ -138,7 +139,8 @@ class Rows {
     std::vector<std::string> sources = {key};
     const Result<std::optional<std::string>> value =
         config.Find(key) == nullptr ? config.GetTrimmed(key, &sources) : config.Get(key, &sources);
-    if (std::ranges::any_of(sources, std::cref(is_secret_))) return kHidden;
+    const bool is_blank = value.ok() && value->value_or("").empty();
+    if (!is_blank && std::ranges::any_of(sources, std::cref(is_secret_))) return kHidden;
     return value.ok() ? *value : fmt::format("<{}>", value.status().message());
   }
 

@@ -34,17 +34,7 @@ class Master {
 
   Result<int> Run() {
     loop_.OnSignals({SIGINT, SIGTERM}, std::bind_front(&Master::Interrupt, this));
-    v1::SubmitRequest request;
-    request.set_name(
-        rpc::ValidUtf8(options_.name.empty() ? Join(options_.command, " ") : options_.name));
-    request.set_queue(rpc::ValidUtf8(options_.queue));
-    request.set_label(rpc::ValidUtf8(options_.label_expression));
-    request.set_priority(options_.priority);
-    for (const std::string& tag : options_.tags) request.add_tags(rpc::ValidUtf8(tag));
-    session_.CallOnce(methods::kSubmit, request,
-                      [this](const Result<v1::SubmitResponse>& response) {
-                        response.ok() ? OnSubmitted(*response) : GiveUp(response.status());
-                      });
+    Submit();
     loop_.Run();
     if (signal_ != 0) return kSignalBase + signal_;
     RETURN_IF_ERROR(failure_);
@@ -70,6 +60,22 @@ class Master {
     });
   }
 
+  // If an answer is lost, the application that it named runs nothing, and expires.
+  void Submit() {
+    v1::SubmitRequest request;
+    request.set_name(
+        rpc::ValidUtf8(options_.name.empty() ? Join(options_.command, " ") : options_.name));
+    request.set_queue(rpc::ValidUtf8(options_.queue));
+    request.set_label(rpc::ValidUtf8(options_.label_expression));
+    request.set_priority(options_.priority);
+    for (const std::string& tag : options_.tags) request.add_tags(rpc::ValidUtf8(tag));
+    session_.CallOnce(methods::kSubmit, request,
+                      [this](const Result<v1::SubmitResponse>& response) {
+                        if (response.status().code() == Code::kUnavailable) return session_.Lose();
+                        response.ok() ? OnSubmitted(*response) : GiveUp(response.status());
+                      });
+  }
+
   void OnSubmitted(const v1::SubmitResponse& response) {
     id_ = response.application_id();
     token_ = response.master_token();
@@ -90,11 +96,11 @@ class Master {
 
   void OnManagerLost() {
     if (signal_ != 0 || gave_up_) return loop_.Stop();
-    RemarkLater(id_ + ": lost the ResourceManager. Tasks go on while this waits for it");
+    RemarkLater("lost the ResourceManager. Any tasks go on while this waits for it");
   }
 
   void OnManagerFound(const Status& status) {
-    if (status.ok()) return Enter();
+    if (status.ok()) return id_.empty() ? Submit() : Enter();
     failure_ = status.In("Lost the ResourceManager");
     loop_.Stop();
   }

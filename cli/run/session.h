@@ -49,6 +49,9 @@ class Session {
   // Runs `task` in a moment, unless this ResourceManager is lost first.
   void Later(rpc::Task task);
 
+  // Gives up this connection, and looks for the next.
+  void Lose();
+
  private:
   template <typename Function>
   auto WhileConnected(Function function) {
@@ -58,7 +61,6 @@ class Session {
   }
 
   void CheckLeader();
-  void Lose();
   void Search(Time deadline);
 
   Client client_;

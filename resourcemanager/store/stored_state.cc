@@ -8,7 +8,8 @@
 namespace heddle::resourcemanager {
 namespace {
 
-Result<std::unique_ptr<rpc::Store>> OpenZooStore(const ZooSettings& settings, bool to_write) {
+Result<std::unique_ptr<rpc::Store>> OpenZooStore(const ZooSettings& site, bool to_write) {
+  ASSIGN_OR_RETURN(const ZooSettings settings, site.WithOwnPassword());
   const auto lease = std::make_shared<ZooLease>(settings, [] {});
   const Time deadline = rpc::Now() + settings.timeout;
   Result<ZooLease::Term> term = lease->Observe();

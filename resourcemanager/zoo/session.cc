@@ -107,10 +107,13 @@ Result<std::vector<std::string>> ZooSession::List(const std::string& path) const
   return names;
 }
 
-Status ZooSession::Commit(std::span<const Op> ops) const { return CommitAt(settings_.root, ops); }
+Status ZooSession::Commit(std::span<const Op> ops) const {
+  return CommitAt(settings_.root, ops, settings_.acl);
+}
 
-Status ZooSession::CommitAt(const std::string& folder, std::span<const Op> ops) const {
-  std::vector<ZooSettings::Grant> grants = settings_.acl;  // The client's strings are not const.
+// `grants` is a copy, as the client wants strings that are not const.
+Status ZooSession::CommitAt(const std::string& folder, std::span<const Op> ops,
+                            std::vector<ZooSettings::Grant> grants) const {
   std::vector<ACL> entries;
   entries.reserve(grants.size());
   for (auto& [scheme, id, rights] : grants) entries.push_back({rights, {scheme.data(), id.data()}});
@@ -145,8 +148,11 @@ Status ZooSession::CommitAt(const std::string& folder, std::span<const Op> ops) 
 Status ZooSession::MakeFolders(std::span<const std::string> paths) const {
   const auto make = [this](const std::string& folder, const std::string& name) {
     // What is above the root may be another's, in which nothing can be made.
-    if (zoo_exists(handle_, (folder + "/" + name).c_str(), 0, nullptr) == ZOK) return Status();
-    const Status status = CommitAt(folder, {{{Op::kCreate, name}}});
+    const std::string path = folder + "/" + name;
+    if (zoo_exists(handle_, path.c_str(), 0, nullptr) == ZOK) return Status();
+    const Status status =
+        CommitAt(folder, {{{Op::kCreate, name}}},
+                 path.size() < settings_.root.size() ? settings_.acl_above_root : settings_.acl);
     return status.code() == Code::kAborted ? Status() : status;
   };
   std::string folder;
@@ -177,6 +183,11 @@ Status ZooSession::Convert(int code) const {
     case ZNOAUTH:
     case ZAUTHFAILED:
     case ZINVALIDACL:
+      if (!settings_.own_password.empty()) {
+        return Error(Code::kDenied,
+                     "{}: {}. Copy {} from the ResourceManager that started first, or set {}",
+                     settings_, zerror(code), settings_.own_password.string(), keys::kZooAuth.name);
+      }
       return Error(Code::kDenied, "{}: {}. Check {} and {}", settings_, zerror(code),
                    keys::kZooAuth.name, keys::kZooAcl.name);
     default:

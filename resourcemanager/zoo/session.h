@@ -62,7 +62,8 @@ class ZooSession {
 
  private:
   static void Notify(_zhandle* handle, int type, int state, const char* path, void* self);
-  Status CommitAt(const std::string& folder, std::span<const Op> ops) const;
+  Status CommitAt(const std::string& folder, std::span<const Op> ops,
+                  std::vector<ZooSettings::Grant> grants) const;
   Status Convert(int code) const;
 
   const ZooSettings settings_;

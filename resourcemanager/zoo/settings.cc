@@ -1,9 +1,13 @@
 #include "resourcemanager/zoo/settings.h"
 
 #include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "common/keys.h"
 #include "common/text.h"
+#include "rpc/security/crypto.h"
 
 namespace heddle::resourcemanager {
 namespace {
@@ -75,17 +79,43 @@ ZooSettings ZooSettings::Read(SettingsReader& reader) {
   settings.root =
       "/" + Join(Split(fmt::format("{}/{}/heddle", path, reader.Get(keys::kZooParent)), '/'), "/");
 
-  if (settings.acl.empty()) {
-    settings.acl = *ParseAcl(settings.credentials.empty() ? "world:anyone:rwcda" : "auth::rwcda");
-  }
-  for (const Grant& grant : settings.acl) {
-    if (grant.scheme != "world") continue;
+  if (std::ranges::count(settings.acl, "world", &Grant::scheme) > 0) {
     reader.Warn(keys::kZooAcl.name,
-                fmt::format("whoever reaches ZooKeeper can get at the cluster's keys. Set {} to "
-                            "digest:NAME:PASSWORD on each ResourceManager, and leave this unset",
-                            keys::kZooAuth.name));
+                "whoever reaches ZooKeeper can get at the cluster's keys. It is safer left unset");
+  }
+  settings.acl_above_root = settings.acl;
+  if (settings.acl.empty()) {
+    settings.acl = *ParseAcl("auth::rwcda");
+    settings.acl_above_root = *ParseAcl("world:anyone:rwcda");
+    if (settings.credentials.empty())
+      settings.own_password = DefaultStateFolder() / "zookeeper-auth";
   }
   return settings;
+}
+
+Result<ZooSettings> ZooSettings::WithOwnPassword() const {
+  ZooSettings settings = *this;
+  if (own_password.empty()) return settings;
+  RETURN_IF_ERROR(MakePasswordFile(own_password));
+  const auto read = ParseCredentials("@" + own_password.string());
+  RETURN_IF_ERROR(read.status().In(own_password.string()));
+  settings.credentials = *read;
+  return settings;
+}
+
+Status MakePasswordFile(const fs::path& path) {
+  std::error_code error;
+  if (fs::exists(path, error)) return {};
+  RETURN_IF_ERROR(MakeTrustedFolder(path.parent_path()));
+  // Two may start at once, and the loss of the file would lock both out.
+  const fs::path draft = fmt::format("{}.{}", path.string(), getpid());
+  ASSIGN_OR_RETURN(const UniqueFd file, Open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_SYNC));
+  RETURN_IF_ERROR(WriteAll(file.get(), "digest:heddle:" + rpc::ToBase64(rpc::RandomBytes(18))));
+  const bool is_there = link(draft.c_str(), path.c_str()) == 0 || errno == EEXIST;
+  Status status = is_there ? Status() : ErrnoError("make " + path.string());
+  fs::remove(draft, error);
+  fsync(file.get());
+  return status;
 }
 
 }  // namespace heddle::resourcemanager

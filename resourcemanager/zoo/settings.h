@@ -23,14 +23,23 @@ struct ZooSettings {
 
   static ZooSettings Read(SettingsReader& reader);
 
+  // Takes up the account's own password, if the site has left the matter to Heddle. The first to
+  // need one makes it.
+  Result<ZooSettings> WithOwnPassword() const;
+
   std::string ToString() const { return fmt::format("ZooKeeper ({}{})", servers, root); }
 
   std::string servers;
   std::string root;
   Duration timeout{};
   std::vector<Grant> acl;
+  std::vector<Grant> acl_above_root;  // Hadoop may want those nodes too.
+  fs::path own_password;              // Empty if the site has an ACL or credentials.
   std::vector<Credential> credentials;
   size_t max_write_bytes = 0;
 };
+
+// A file for hadoop.zk.auth that only this account can read, unless it exists.
+Status MakePasswordFile(const fs::path& path);
 
 }  // namespace heddle::resourcemanager

@@ -2,11 +2,13 @@
 
 import json
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import grpc
 import pytest
 
-from harness import ha, heddle, heddle_shell, ipc, reports, tools, yarn
+from harness import ha, heddle, heddle_shell, ipc, protos, reports, tools, yarn
 from harness.api import Api, failure_of
 from harness.gate import Gate
 from harness.ha import HaCluster
@@ -218,8 +220,9 @@ def test_with_manual_failover_nobody_leads_unasked(start_ha):
     assert [ha.state_of(each) for each in cluster.resourcemanagers] == ["STANDBY", "ACTIVE"]
 
 
-def test_credentials_keep_others_out_of_the_store(start_ha):
-    cluster = start_ha(nodes=0, settings={"hadoop.zk.auth": "digest:rm:secret"})
+@pytest.mark.parametrize("settings", [{}, {"hadoop.zk.auth": "digest:rm:secret"}])
+def test_others_are_kept_out_of_the_store(start_ha, settings):
+    cluster = start_ha(nodes=0, settings=settings)
     standby = cluster.resourcemanagers[1]
     standby.stop()
 
@@ -231,10 +234,12 @@ def test_credentials_keep_others_out_of_the_store(start_ha):
     assert impostor.returncode == 1
     assert "Check hadoop.zk.auth" in impostor.stderr
     assert "secret" not in cluster.resourcemanager.process.stderr
+    assert "rm:secret" not in cluster.run(heddle("config")).stdout
+    assert "Created" in cluster.zookeepers[0].shell("create", "/rmstore/ZKRMStateRoot").stderr
 
 
 def test_a_damaged_record_stops_the_start_until_it_is_removed(start_ha):
-    cluster = start_ha(nodes=0)
+    cluster = start_ha(nodes=0, settings={"hadoop.zk.acl": "world:anyone:rwcda"})
     first, second = cluster.resourcemanagers
     doomed, kept = (call(first, "Submit").application_id for _ in range(2))
     remove = heddle("state", "remove", doomed)
@@ -284,3 +289,27 @@ def test_a_few_faults_of_each_kind_lose_nothing(workspace):
     run = workspace.run([script, "--faults", 22], tools.LOCATIONS, timeout_s=900)
 
     assert set(json.loads(run.stdout)["faults"].values()) == {2}
+
+
+def test_a_node_refuses_an_earlier_term(start_cluster):
+    cluster = start_cluster(nodes=0)
+    cluster.resourcemanager.stop()
+    terms = iter([5, 4])
+    order = protos.message_class("heddle.node.ManagerMessage")
+
+    def join(_requests, _context):
+        term = {"election": 1, "number": next(terms, 6)}
+        yield order(welcome={"heartbeat_interval_ms": 1000, "term": term}).SerializeToString()
+
+    service = {"Join": grpc.stream_stream_rpc_method_handler(join)}
+    handler = grpc.method_handlers_generic_handler("heddle.node.NodeLink", service)
+    with ThreadPoolExecutor() as threads:
+        server = grpc.server(threads, [handler])
+        server.add_insecure_port(f"127.0.0.1:{cluster.resourcemanager.port(GRPC_ADDRESS)}")
+        server.start()
+        node = cluster.add_node()
+        node.start()
+        node.process.wait_until(lambda: node.process.stderr.count("Joined") > 1, "it joined again")
+        server.stop(None).wait()
+
+    assert node.process.stderr.count("It has been deposed: its term is 4") == 1
