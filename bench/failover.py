@@ -72,6 +72,8 @@ def _first_grants(client: Process) -> dict[int, float]:
 
 def _kill(cluster: Cluster, client: Process) -> tuple[float, float]:
     """The seconds until a ResourceManager answers, and until it has granted."""
+    lines = client.stdout.count("\n")
+    client.wait_until(lambda: client.stdout.count("\n") > lines + 200, "steady grants")
     victim = next(each for each in cluster.resourcemanagers if _answers(each))
     heir = next((each for each in cluster.resourcemanagers if each is not victim), victim)
     epoch = max(_first_grants(client))
@@ -103,11 +105,7 @@ def _measure(peer: Peer, kind: str, options: argparse.Namespace) -> dict[str, fl
     with make(peer, settings=settings, files=files, jvm_options=()) as cluster:
         client = cluster.spawn(java("heddle.bench.Failover", options.applications, jar=jar))
         wait_until(lambda: client.stdout or client.returncode, "the store to fill", _TIMEOUT_S)
-        rounds = []
-        for _ in range(options.rounds):
-            lines = client.stdout.count("\n")
-            client.wait_until(lambda n=lines: client.stdout.count("\n") > n + 200, "steady grants")
-            rounds.append(_kill(cluster, client))
+        rounds = [_kill(cluster, client) for _ in range(options.rounds)]
     answers, grants = zip(*rounds, strict=True)
     return {
         "first answer, median": 1000 * statistics.median(answers),

@@ -25,11 +25,11 @@ constexpr Duration kLinger{20};
 // The process. It is active from the start, unless its store is in ZooKeeper.
 class Daemon : public Election::Candidate {
  public:
-  Daemon(const Config& config, const Settings& settings, size_t self, OnReady on_ready)
+  Daemon(Config config, const Settings& settings, size_t self, OnReady on_ready)
       : first_(settings),
         self_(self),
         on_ready_(std::move(on_ready)),
-        config_(config),
+        config_(std::move(config)),
         latest_(settings) {}
 
   ~Daemon() override {

@@ -116,7 +116,9 @@ Status ZooSession::CommitAt(const std::string& folder, std::span<const Op> ops,
                             std::vector<ZooSettings::Grant> grants) const {
   std::vector<ACL> entries;
   entries.reserve(grants.size());
-  for (auto& [scheme, id, rights] : grants) entries.push_back({rights, {scheme.data(), id.data()}});
+  for (ZooSettings::Grant& grant : grants) {
+    entries.push_back({grant.rights, {grant.scheme.data(), grant.id.data()}});
+  }
   const ACL_vector acl{static_cast<int32_t>(entries.size()), entries.data()};
 
   std::vector<std::string> paths(ops.size());

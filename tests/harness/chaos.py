@@ -152,8 +152,8 @@ class _Faults:
         servers = self._random.sample(self._cluster.zookeepers, 2)
         for server in servers:
             server.process.kill()
-        for manager in self._cluster.resourcemanagers:
-            wait_until(lambda each=manager: ha.state_of(each) == "STANDBY", "it to stand by")
+        managers = self._cluster.resourcemanagers
+        wait_until(lambda: set(map(ha.state_of, managers)) == {"STANDBY"}, "both to stand by")
         for server in servers:
             server.start()
 

@@ -3,6 +3,7 @@ package heddle.jobs;
 import heddle.client.Await;
 import heddle.client.Client;
 import heddle.client.Requests;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -72,8 +73,10 @@ public final class TaskMaster {
       nodes.startContainer(container, Requests.launch(System.getenv(COMMAND)));
       started.add(container.getId());
       waiting.remove(0);
-    } catch (InvalidContainerException e) {
-      // The ResourceManager that granted it has gone.
+    } catch (InvalidContainerException | IOException e) {
+      // Its ResourceManager has gone, or its node died in the handshake, which is not retried.
+      // Spark and MapReduce too ask for another.
+      rm.releaseAssignedContainer(container.getId());
       rm.addContainerRequest(waiting.get(0));
     }
   }
