@@ -8,6 +8,7 @@ import burst
 import core
 import failover
 import latency
+import localization
 import replay
 from harness import tools
 
@@ -18,6 +19,7 @@ BENCHMARKS = {
     "core": core,
     "failover": failover,
     "latency": latency,
+    "localization": localization,
     "replay": replay,
 }
 

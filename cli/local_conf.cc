@@ -114,6 +114,7 @@ Status WriteLocalConf(const fs::path& folder, bool ha) {
   ASSIGN_OR_RETURN(const int port, ChoosePorts(folder, ha));
   Properties site;
   site.emplace_back(keys::kAuxServices.name, "mapreduce_shuffle");
+  site.emplace_back(keys::kDetectHardware.name, "false");  // No node has the machine to itself.
   site.emplace_back(keys::kManagerHost.name, kHost);
   if (ha) {
     RETURN_IF_ERROR(AddHa(folder, port, site));

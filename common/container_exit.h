@@ -12,6 +12,8 @@ struct ContainerExit {
   static constexpr int kAborted = -100;  // Released, never started, or on a lost node.
   static constexpr int kDisksFailed = -101;
   static constexpr int kPreempted = -102;
+  static constexpr int kOverVirtualMemory = -103;
+  static constexpr int kOverPhysicalMemory = -104;
   static constexpr int kStoppedByMaster = -105;
   static constexpr int kStoppedByManager = -106;
   static constexpr int kApplicationEnded = -107;

@@ -169,10 +169,30 @@ inline const AddressKey kNodeAddress{"yarn.nodemanager.address", "${yarn.nodeman
 inline const AddressKey kNodeWebAddress{"yarn.nodemanager.webapp.address",
                                         "${yarn.nodemanager.hostname}:8042",
                                         "Its port is reported to clients. Nothing listens on it."};
-inline const SizeKey kNodeMemory{"yarn.nodemanager.resource.memory-mb", "8192", SizeKey::kMb,
-                                 "Memory for containers. -1 also means 8192."};
-inline const IntKey kNodeVcores{"yarn.nodemanager.resource.cpu-vcores", "8", 1,
-                                "Vcores for containers. -1 also means 8."};
+inline const SizeKey kNodeMemory{
+    "yarn.nodemanager.resource.memory-mb", "-1", SizeKey::kMb,
+    "Memory for containers. -1 means 80% of the machine's, or with detection off 8192."};
+inline const IntKey kNodeVcores{
+    "yarn.nodemanager.resource.cpu-vcores", "-1", 1,
+    "Vcores for containers. -1 means the machine's logical processors, or with detection off 8."};
+inline const BoolKey kDetectHardware{"yarn.nodemanager.resource.detect-hardware-capabilities",
+                                     "true", "A size that is not set comes from the machine."};
+inline const BoolKey kPhysicalCheck{"yarn.nodemanager.pmem-check-enabled", "true",
+                                    "A container that uses more memory than its size is killed."};
+inline const BoolKey kVirtualCheck{"yarn.nodemanager.vmem-check-enabled", "false",
+                                   "So is one that maps too much address space."};
+inline const RealKey kVirtualRatio{"yarn.nodemanager.vmem-pmem-ratio", "2.1", 1, 1e6,
+                                   "How many times its size that is."};
+inline const DurationKey kMonitorInterval{"yarn.nodemanager.container-monitor.interval-ms", "1000",
+                                          1ms, 1ms, "How often a container's memory is measured."};
+inline const BoolKey kUseCgroups{
+    "heddle.nodemanager.cgroups.enabled", "true",
+    "Each container gets a control group beneath the daemon's, if the daemon may make one."};
+inline const IntKey kMaxProcesses{"heddle.nodemanager.cgroups.max-processes", "16384", 1,
+                                  "The most processes and threads in one container."};
+inline const BoolKey kStrictCpu{
+    "yarn.nodemanager.linux-container-executor.cgroups.strict-resource-usage", "false",
+    "A container gets only its vcores' part of the processors, even if they are idle."};
 inline const TextKey kLabelProvider{
     "yarn.nodemanager.node-labels.provider", "",
     "With `config`, the node has the label in its configured-node-partition."};
@@ -210,8 +230,9 @@ inline const SizeKey kCacheSize{"yarn.nodemanager.localizer.cache.target-size-mb
                                 SizeKey::kMb, "Above this, unused cached files are removed."};
 inline const IntKey kFetchThreads{"yarn.nodemanager.localizer.fetch.thread-count", "4", 1,
                                   "How many files are localized at once."};
-inline const SizeKey kMaxUnpackedSize{"heddle.nodemanager.max-unpacked-size", "64g", 1,
-                                      "The most that one archive may unpack to."};
+inline const SizeKey kMaxUnpackedSize{
+    "heddle.nodemanager.max-unpacked-size", "64g", 1,
+    "The most that one download may have, or one archive unpack to."};
 inline const ListKey kAuxServices{"yarn.nodemanager.aux-services", "",
                                   "`mapreduce_shuffle` is the one that is served."};
 inline const PortKey kShufflePort{"mapreduce.shuffle.port", "13562",

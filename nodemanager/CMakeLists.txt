@@ -4,19 +4,27 @@ heddle_folder(
           container_manager.cc
           container_protocol.cc
           folders.cc
+          hardware.cc
           janitor.cc
           localizer/cache.cc
+          localizer/download.cc
           localizer/fetch.cc
+          localizer/name_nodes.cc
           localizer/resource.cc
+          localizer/source.cc
           localizer/unpack.cc
+          localizer/web_hdfs.cc
           log_reader.cc
           manager_link.cc
           node_manager.cc
           node_store.cc
+          runtime/cgroups.cc
           runtime/descendants.cc
           runtime/keeper.cc
           runtime/keepers.cc
+          runtime/kernel_files.cc
           runtime/launch_script.cc
+          runtime/memory_watch.cc
           runtime/site_environment.cc
           runtime/spawner.cc
           runtime/work_folder.cc
@@ -25,4 +33,5 @@ heddle_folder(
           shuffle/request.cc
           shuffle/server.cc
   USES common proto rpc
-  PRIVATE absl::strings Boost::url LibArchive::LibArchive re2::re2 ZLIB::ZLIB)
+  PRIVATE absl::strings Boost::url CURL::libcurl LibArchive::LibArchive
+          nlohmann_json::nlohmann_json re2::re2 ZLIB::ZLIB)

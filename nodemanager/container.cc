@@ -70,6 +70,7 @@ Status Container::Adopt() {
     localized_[name] = node_.cache.Find(resource, owner_);
   }
   ASSIGN_OR_RETURN(processes_, node_.keepers.Adopt(id_, std::bind_front(&Container::OnExit, this)));
+  processes_->Resize(size_);  // The earlier daemon may not have got that far.
   return {};
 }
 
@@ -92,7 +93,9 @@ Status Container::Launch() {
   const LaunchStyle style = StyleOf(plan_.launch);
   const KeeperTask task{style.shell,
                         *work_folder_,
-                        {log_folder_ / style.stdout_name, log_folder_ / style.stderr_name}};
+                        {log_folder_ / style.stdout_name, log_folder_ / style.stderr_name},
+                        {},
+                        size_};
   ASSIGN_OR_RETURN(processes_, node_.keepers.Start(node_.spawner, id_, task,
                                                    std::bind_front(&Container::OnExit, this)));
   return {};
@@ -131,19 +134,26 @@ void Container::Stop(ContainerExit why) {
   processes_->Stop();
 }
 
+void Container::Resize(const hadoop::Resource& size) {
+  size_ = {size.memory(), size.virtual_cores()};
+  if (processes_ != nullptr) processes_->Resize(size_);
+}
+
 void Container::Signal(int signal) {
   if (processes_ != nullptr) processes_->Signal(signal);
 }
 
-void Container::OnExit(std::optional<int> status) {
+void Container::OnExit(const std::optional<ContainerExit>& exit) {
+  if (exit && exit->status < 0) return End(*exit);
+  const std::optional<int> status = exit ? std::optional(exit->status) : std::nullopt;
   const bool was_killed = status == kSignalBase + SIGTERM || status == kSignalBase + SIGKILL;
   if (stopped_ && (was_killed || !status)) return End(*stopped_);
   if (!status && is_adopted_) {
     return End({ContainerExit::kAborted, "Container was lost while its NodeManager was down"});
   }
   if (!status) {
-    return End({ContainerExit::kUnset,
-                "The container's parent process, heddle-keeper, was killed or could not start it"});
+    return End(
+        {ContainerExit::kUnset, "The container's parent process, heddle-keeper, was killed"});
   }
   End({*status, *status == 0 ? "" : DescribeFailure(*status)});
 }

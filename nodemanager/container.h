@@ -55,6 +55,9 @@ class Container : public std::enable_shared_from_this<Container> {
   // `why` becomes its exit, unless the process catches the signal and exits by itself.
   void Stop(ContainerExit why);
 
+  // Call it before Start() too.
+  void Resize(const hadoop::Resource& size);
+
   // Does nothing until it runs.
   void Signal(int signal);
 
@@ -64,7 +67,7 @@ class Container : public std::enable_shared_from_this<Container> {
   void OnLocalized(const std::string& name, Result<ResourceCache::Handle> handle);
   Status Launch();
   Variables NodeVariables() const;
-  void OnExit(std::optional<int> status);
+  void OnExit(const std::optional<ContainerExit>& exit);
   std::string DescribeFailure(int status) const;
   void End(const ContainerExit& exit);
 
@@ -72,6 +75,7 @@ class Container : public std::enable_shared_from_this<Container> {
   ContainerId id_;
   ResourceCache::Owner owner_;
   Plan plan_;
+  ContainerSize size_;
   OnEnd on_end_;
   fs::path log_folder_;
   Lease work_folder_;

@@ -58,6 +58,7 @@ Status ContainerManager::Adopt(const ContainerId& id, Record& record,
   ASSIGN_OR_RETURN(Container::Plan plan, Container::Plan::Read(record.facts.launch()));
   const std::shared_ptr<Container> container = record.container =
       MakeContainer(id, std::move(plan));
+  container->Resize(record.facts.grant().resource());
   if (node_.keepers.Has(id)) {
     RETURN_IF_ERROR(container->Adopt());
   } else if (!record.facts.has_stop()) {
@@ -95,6 +96,7 @@ Status ContainerManager::Start(const hadoop::ContainerTokenIdentifier& grant,
   }
   const Record& record = records_[id] = {std::move(facts), MakeContainer(id, std::move(plan))};
   on_change_(Describe(id, record));
+  record.container->Resize(grant.resource());
   record.container->Start();
   return {};
 }
@@ -156,6 +158,7 @@ Status ContainerManager::Update(const hadoop::ContainerTokenIdentifier& grant) {
   *known.mutable_resource() = grant.resource();
   known.set_version(grant.version());
   std::ignore = node_.store.Put(facts);
+  records_.at(id).container->Resize(grant.resource());
   return {};
 }
 

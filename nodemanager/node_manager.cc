@@ -5,14 +5,15 @@
 
 #include <clocale>
 #include <csignal>
-#include <fstream>
 
 #include <glog/logging.h>
 
 #include "nodemanager/container_protocol.h"
 #include "nodemanager/folders.h"
+#include "nodemanager/localizer/download.h"
 #include "nodemanager/log_reader.h"
 #include "nodemanager/manager_link.h"
+#include "nodemanager/runtime/kernel_files.h"
 #include "rpc/convert.h"
 #include "rpc/daemon.h"
 
@@ -173,8 +174,7 @@ class NodeManager {
 
 Result<NodeStore::Contents> OpenStore(const Settings& settings, NodeStore& store) {
   const fs::path folder = settings.state_folder / "store";
-  std::string boot_id;
-  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id;
+  const std::string boot_id = ReadKernelFile("/proc/sys/kernel/random/boot_id");
   if (settings.recovers) return store.Open(folder, boot_id);
   // The containers and files that it speaks of are about to go.
   RETURN_IF_ERROR(RemoveTree(folder));
@@ -186,10 +186,17 @@ Result<NodeStore::Contents> OpenStore(const Settings& settings, NodeStore& store
 Status Run(const Config& config, const OnReady& on_ready) {
   SettingsReader reader(config);
   Settings settings = Settings::Read(reader);
+  Cgroup& cgroups = settings.keeper_limits.cgroups;
+  if (settings.uses_cgroups) cgroups = Cgroup::Claim(kCgroupMounts, ReadKernelFile(kOwnCgroups));
   // Containers inherit the process as it was started, so the changes come after the fork.
   ASSIGN_OR_RETURN(const std::unique_ptr<Spawner> spawner, Spawner::Fork(settings.keeper_limits));
   rpc::PrepareDaemon();
   RETURN_IF_ERROR(rpc::FinishReading(reader));
+  LOG(INFO) << (cgroups.ToString().empty()
+                    ? "With no control group to divide, it limits only containers' memory"
+                    : "Containers' control groups go in " + cgroups.ToString());
+  cgroups.Sweep();
+  PrepareDownloads();
   umask(S_IRWXG | S_IRWXO);             // Logs and credentials are for no other account.
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive puts entries' names in this encoding.
 

@@ -6,6 +6,8 @@
 #include <climits>
 
 #include "common/keys.h"
+#include "common/text.h"
+#include "nodemanager/hardware.h"
 #include "rpc/daemon.h"
 #include "rpc/managers.h"
 
@@ -20,10 +22,44 @@ std::string PublicName(const std::string& host) {
   return name.data();
 }
 
-// Hadoop's own default for both amounts is -1, which sites copy.
-template <typename KeyType>
-int64_t ReadAmount(SettingsReader& reader, const KeyType& key) {
-  return reader.Find(key.name) == "-1" ? *key.Parse(key.default_value) : reader.Get(key);
+Resources ReadCapacity(SettingsReader& reader) {
+  const Resources usual = reader.Get(keys::kDetectHardware)
+                              ? Resources{MachineMemoryMb() * 4 / 5, MachineCores()}
+                              : Resources{8192, 8};
+  const auto read = [&](const auto& key, int64_t otherwise) -> int64_t {
+    return reader.Find(key.name) == "-1" ? otherwise : reader.Get(key);
+  };
+  return {read(keys::kNodeMemory, usual.memory_mb()), read(keys::kNodeVcores, usual.vcores())};
+}
+
+KeeperLimits ReadKeeperLimits(SettingsReader& reader, int64_t node_vcores) {
+  KeeperLimits limits{.kill_grace = reader.Get(keys::kKillGrace),
+                      .check_interval = reader.Get(keys::kMonitorInterval),
+                      .memory = {reader.Get(keys::kPhysicalCheck)},
+                      .max_processes = reader.Get(keys::kMaxProcesses)};
+  if (reader.Get(keys::kVirtualCheck))
+    limits.memory.virtual_ratio = reader.Get(keys::kVirtualRatio);
+  if (reader.Get(keys::kStrictCpu))
+    limits.cores_per_vcore = MachineCores() / static_cast<double>(node_vcores);
+  // By then the ResourceManager has written the node's containers off.
+  if (reader.Get(keys::kNodeRecovery)) limits.patience = reader.Get(keys::kNodeExpiry);
+  return limits;
+}
+
+SourceSettings ReadSources(SettingsReader& reader, const Variables& variables) {
+  // HDFS's keys are its own affair, so they are kept apart from those that are audited.
+  const fs::path& folder = reader.config().folder();
+  Config hdfs = Config::LoadDespiteFaults(
+      folder, std::to_array<std::string_view>({"core-site.xml", "hdfs-site.xml"}));
+  for (const std::string& error : hdfs.errors()) reader.AddError(error);
+  SourceSettings sources{NameNodes(std::move(hdfs))};
+  const auto home = variables.find("HADOOP_HOME");
+  const std::string program = home == variables.end() ? "" : home->second + "/bin/hadoop";
+  if (access(program.c_str(), X_OK) == 0) {
+    sources.hadoop_command = fmt::format(
+        "HADOOP_CONF_DIR={} {}", ShellQuote(fs::absolute(folder).native()), ShellQuote(program));
+  }
+  return sources;
 }
 
 // The one that is in use, wherever the list now has it.
@@ -53,7 +89,7 @@ Settings Settings::Read(SettingsReader& reader) {
       .http_port = reader.Get(keys::kNodeWebAddress).port,
       .max_call_bytes = static_cast<size_t>(reader.Get(keys::kMaxCallSize)),
       .types = ResourceTypes::Read(reader),
-      .capacity{ReadAmount(reader, keys::kNodeMemory), ReadAmount(reader, keys::kNodeVcores)},
+      .capacity = ReadCapacity(reader),
       .local_folders = reader.Get(keys::kLocalFolders),
       .log_folders = reader.Get(keys::kLogFolders),
       .log_retention = reader.Get(keys::kLogRetention),
@@ -62,7 +98,7 @@ Settings Settings::Read(SettingsReader& reader) {
       .max_unpacked_bytes = reader.Get(keys::kMaxUnpackedSize),
       .fetch_threads = reader.Get(keys::kFetchThreads),
       .environment = SiteEnvironment::Read(reader),
-      .keeper_limits = {reader.Get(keys::kKillGrace)},
+      .uses_cgroups = reader.Get(keys::kUseCgroups),
       .state_folder = FindStateFolder(reader.Get(keys::kNodeStoreFolder)),
       .recovers = reader.Get(keys::kNodeRecovery),
       .shuffle_keep_alive = reader.Get(keys::kShuffleKeepAlive),
@@ -74,11 +110,9 @@ Settings Settings::Read(SettingsReader& reader) {
     reader.Reject(keys::kLabelProvider.name, "only 'config' is served");
   }
   if (settings.managers.size() == 1) settings.manager_hint = DescribeOrigin(reader.config());
-  if (settings.recovers) {
-    settings.is_supervised = reader.Get(keys::kNodeSupervised);
-    // By then the ResourceManager has written the node's containers off.
-    settings.keeper_limits.patience = reader.Get(keys::kNodeExpiry);
-  }
+  settings.is_supervised = settings.recovers && reader.Get(keys::kNodeSupervised);
+  settings.keeper_limits = ReadKeeperLimits(reader, settings.capacity.vcores());
+  settings.sources = ReadSources(reader, settings.environment.inherited);
   if (settings.delete_delay < Duration::zero()) settings.delete_delay.reset();
   for (const std::string& service : reader.Get(keys::kAuxServices)) {
     if (service == kShuffleService) {

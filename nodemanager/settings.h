@@ -7,6 +7,7 @@
 #include "common/resource_types.h"
 #include "common/settings_reader.h"
 #include "common/time.h"
+#include "nodemanager/localizer/source.h"
 #include "nodemanager/runtime/keeper.h"
 #include "nodemanager/runtime/site_environment.h"
 #include "rpc/net/socket.h"
@@ -41,9 +42,11 @@ struct Settings {
   int64_t cache_bytes = 0;
   int64_t max_unpacked_bytes = 0;
   int fetch_threads = 0;
+  SourceSettings sources;
 
   SiteEnvironment environment;
-  KeeperLimits keeper_limits;
+  KeeperLimits keeper_limits;  // With no control group yet.
+  bool uses_cgroups = false;
 
   fs::path state_folder;
   bool recovers = false;

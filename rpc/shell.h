@@ -5,7 +5,15 @@
 
 namespace heddle::rpc {
 
-// Runs a site's command with no input, and waits for it. Nothing if it fails.
+struct CommandResult {
+  bool succeeded = false;
+  std::string output;
+};
+
+// Runs a site's command with no input, and waits for it.
+CommandResult RunCommand(const std::string& command);
+
+// The same, with nothing if it fails.
 std::optional<std::string> OutputOf(const std::string& command);
 
 }  // namespace heddle::rpc

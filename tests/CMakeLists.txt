@@ -53,8 +53,10 @@ target_link_libraries(ipc_client PUBLIC rpc test_support)
 heddle_test(rpc rpc/encoding_test.cc rpc/session_test.cc USES ipc_client)
 heddle_test(
   nodemanager
+  nodemanager/cgroups_test.cc
   nodemanager/launch_script_test.cc
   nodemanager/localizer_test.cc
+  nodemanager/name_nodes_test.cc
   nodemanager/node_store_test.cc
   nodemanager/shuffle_test.cc
   USES nodemanager LibArchive::LibArchive ZLIB::ZLIB)

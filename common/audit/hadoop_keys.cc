@@ -60,9 +60,6 @@ constexpr auto kTopics = std::to_array<Topic>({
      R"(
         yarn.nodemanager.: aux-services.<name>.class aux-services.<name>.classpath
           aux-services.<name>.remote-classpath aux-services.<name>.system-classes)"},
-    {Kind::kNeedless, "Heddle never kills a container for its virtual memory",
-     R"(
-        yarn.nodemanager.: vmem-check-enabled vmem-pmem-ratio)"},
     {Kind::kUnsupported,
      "Heddle preempts only what a starved request needs, with no rounds to tune",
      R"(
@@ -174,24 +171,26 @@ constexpr auto kTopics = std::to_array<Topic>({
         yarn.: federation.<*> registry.class router.<*> service.<*> sharedcache.<*>
         yarn.nodemanager.: amrmproxy.<*> least-load-policy-selector.<*>)"},
     {Kind::kUnsupported,
-     "containers run as the NodeManager's user, and nothing measures or limits what they use",
+     "containers run as the NodeManager's user, and only their memory, CPU and processes are "
+     "limited",
      R"(
-        yarn.nodemanager.: container-executor.<*> container-monitor.<*>
+        yarn.nodemanager.: container-executor.<*> container-monitor.enabled
+          container-monitor.process-tree.class container-monitor.procfs-tree.<*>
+          container-monitor.resource-calculator.class
           default-container-executor.<*> elastic-memory-control.<*>
           linux-container-executor.<*> network-tagging<*> numa-awareness.<*>
-          pmem-check-enabled resource-monitor.interval-ms resource.cpu.enabled
+          resource-monitor.interval-ms resource.cpu.enabled
           resource.disk.enabled resource.memory.cgroups.<*> resource.memory.enabled
           resource.memory.enforced resource.network.<*>
           resource.percentage-physical-cpu-limit windows-<*>)"},
     {Kind::kUnsupported, "Heddle has no Docker, runC or sandbox runtime",
      R"(
         yarn.nodemanager.: csi-driver<*> runtime.linux.<*>)"},
-    {Kind::kUnsupported,
-     "Heddle detects no hardware: a node has what yarn.nodemanager.resource* says",
+    {Kind::kUnsupported, "Heddle detects only memory and logical processors, by a fixed rule",
      R"(
         yarn.nodemanager.: pluggable-device-framework.<*> resource-calculator.class
           resource-plugins resource-plugins.<*> resource.count-logical-processors-as-cores
-          resource.detect-hardware-capabilities resource.pcores-vcores-multiplier
+          resource.pcores-vcores-multiplier
           resource.system-reserved-memory-mb)"},
     {Kind::kUnsupported, "Heddle checks no disks and runs no health scripts",
      R"(

@@ -91,9 +91,9 @@ void ResourceCache::StartFetch(const std::shared_ptr<Entry>& entry, const Owner&
   const fs::path& root = settings_.local_folders[++fetches_ % settings_.local_folders.size()];
   Place(*entry, root / entry->shelf / std::to_string(fetches_), &owner);
   // The worker reads only fields that no longer change, and hands its reference back.
-  workers_.Post([this, entry = entry]() mutable {
-    Result<int64_t> bytes =
-        Fetch(entry->resource, entry->path, {settings_.max_unpacked_bytes, stop_.get_token()});
+  workers_.Post([this, entry = entry, user = owner.user]() mutable {
+    Result<int64_t> bytes = Fetch(entry->resource, user, entry->path, settings_.sources,
+                                  {settings_.max_unpacked_bytes, stop_.get_token()});
     rpc::EventLoop::Main().Post(
         [this, entry = std::move(entry), bytes = std::move(bytes)] { FinishFetch(entry, bytes); });
   });

@@ -3,91 +3,124 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
+#include <condition_variable>
+#include <mutex>
 
 #include <re2/re2.h>
 
 #include "common/container_files.h"
 #include "common/text.h"
+#include "common/time.h"
 
 namespace heddle::nodemanager {
 namespace {
 
+using namespace std::chrono_literals;  // NOLINT(google-build-using-namespace)
+
+// They add up to more than a NameNode's failover takes.
+constexpr auto kRetryDelays = std::to_array<Duration>({100ms, 1s, 2s, 4s, 8s, 15s, 15s});
+constexpr int kMaxDepth = 100;
+
 // A public copy is shared between users, so its source must be no secret from any of them.
-bool IsReadableByAll(const fs::path& source, const struct stat& info) {
-  if ((info.st_mode & S_IROTH) == 0) return false;
-  for (fs::path folder = source; folder.has_relative_path();) {
+Status CheckPublic(Source& source, const fs::path& path, const SourceEntry& entry) {
+  bool is_public = (entry.others_may & SourceEntry::kRead) != 0;
+  for (fs::path folder = path; is_public && folder.has_relative_path();) {
     folder = folder.parent_path();
-    struct stat parent {};
-    if (stat(folder.c_str(), &parent) != 0 || (parent.st_mode & S_IXOTH) == 0) return false;
+    ASSIGN_OR_RETURN(const SourceEntry parent, source.Examine(folder));
+    is_public = (parent.others_may & SourceEntry::kEnter) != 0;
   }
-  return true;
+  if (is_public) return {};
+  return {Code::kDenied, "It is not publicly accessible, so it cannot be a public resource"};
 }
 
-Status CheckSource(const Resource& resource) {
-  if (resource.scheme != "file" && !resource.scheme.empty()) {
-    return {Code::kUnsupported, "Heddle localizes only file:// URLs"};
-  }
-  if (!resource.source.starts_with('/') || !StaysInside(fs::path(resource.source).filename())) {
-    return {Code::kInvalid, "The path is not an absolute one that ends in a name"};
-  }
-  struct stat info {};
-  if (stat(resource.source.c_str(), &info) != 0) {
-    return errno == ENOENT ? Status(Code::kFailed, "It does not exist") : ErrnoError("read it");
-  }
-  if (!S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode)) {
-    return {Code::kInvalid, "It is neither a file nor a folder"};
-  }
+Result<SourceEntry> CheckSource(Source& source, const Resource& resource) {
+  ASSIGN_OR_RETURN(SourceEntry entry, source.Examine(resource.source));
+  const std::optional<int64_t> changed_ms = entry.changed_ms;
+  const std::optional<int64_t> expected_ms = resource.timestamp_ms;
   // Older JVMs see only whole seconds.
-  const int64_t whole_ms = info.st_mtim.tv_sec * 1000;
-  const int64_t changed_ms = whole_ms + info.st_mtim.tv_nsec / 1'000'000;
-  const int64_t expected_ms = resource.timestamp_ms.value_or(changed_ms);
-  if (expected_ms != changed_ms && expected_ms != whole_ms) {
+  if (changed_ms && expected_ms && expected_ms != changed_ms &&
+      expected_ms != *changed_ms / 1000 * 1000) {
     return Error(Code::kFailed, "It changed on src filesystem (expected time {}, was {})",
-                 expected_ms, changed_ms);
+                 *expected_ms, *changed_ms);
   }
-  if (resource.visibility == hadoop::PUBLIC && !IsReadableByAll(resource.source, info)) {
-    return {Code::kDenied, "It is not publicly accessible, so it cannot be a public resource"};
-  }
-  return {};
+  if (resource.visibility == hadoop::PUBLIC)
+    RETURN_IF_ERROR(CheckPublic(source, resource.source, entry));
+  return entry;
 }
 
-// Links in the source are followed. The kernel ends a loop of them with an error.
-Status Copy(const fs::path& source, const fs::path& destination, const std::stop_token& stop) {
+Status Copy(Source& source, const fs::path& path, const SourceEntry& entry,
+            const fs::path& destination, const std::stop_token& stop, int depth = 0) {
   if (stop.stop_requested()) return {Code::kAborted, "The node is shutting down"};
-  std::error_code error;
-  if (!fs::is_directory(source, error)) {
-    fs::copy_file(source, destination, error);
-    return SystemError(error, "copy " + source.string());
-  }
+  if (!entry.is_folder) return source.Read(path, entry, destination);
   // Otherwise the copy would go on to copy itself.
-  if (StaysInside(fs::relative(destination, source, error))) {
-    return Error(Code::kInvalid, "{} holds the node's own cache", source.string());
+  std::error_code error;
+  if (source.is_local() && StaysInside(fs::relative(destination, path, error))) {
+    return Error(Code::kInvalid, "{} holds the node's own cache", path.string());
   }
-  const fs::directory_iterator readable(source, error);
-  RETURN_IF_ERROR(SystemError(error, "list " + source.string()));
+  if (depth == kMaxDepth) return Error(Code::kInvalid, "Its folders nest over {} deep", kMaxDepth);
+  ASSIGN_OR_RETURN(const std::vector<SourceEntry> children, source.List(path));
   RETURN_IF_ERROR(MakeFolder(destination));
-  for (const std::string& name : ListFolder(source)) {
-    if (name.starts_with('.') && name.ends_with(".crc")) continue;  // Hadoop's hidden checksums.
-    RETURN_IF_ERROR(Copy(source / name, destination / name, stop));
+  for (const SourceEntry& child : children) {
+    if (child.name.empty() || !StaysInside(child.name))
+      return {Code::kInvalid, "Its listing has a bad name"};
+    RETURN_IF_ERROR(
+        Copy(source, path / child.name, child, destination / child.name, stop, depth + 1));
   }
   return {};
 }
 
-Status Place(const Resource& resource, const fs::path& destination, const UnpackLimits& limits) {
-  const fs::path source = resource.source;
-  if (resource.type == hadoop::FILE || !IsArchiveName(source)) {
-    return Copy(source, destination, limits.stop);
-  }
+Status Expand(const Resource& resource, const fs::path& archive, const fs::path& destination,
+              const UnpackLimits& limits) {
   if (resource.type == hadoop::ARCHIVE || !ToLower(resource.source).ends_with(".jar")) {
-    return Unpack(source, destination, limits, [](const std::string&) { return true; });
+    return Unpack(archive, destination, limits, [](const std::string&) { return true; });
   }
   const RE2 pattern(resource.pattern.value_or(".*"), RE2::Quiet);
   if (!pattern.ok()) return Error(Code::kInvalid, "Its pattern is not valid: {}", pattern.error());
-  RETURN_IF_ERROR(Unpack(source, destination, limits,
+  RETURN_IF_ERROR(Unpack(archive, destination, limits,
                          [&](const std::string& entry) { return RE2::FullMatch(entry, pattern); }));
   // MapReduce's class path has job.jar/job.jar. An entry of that name gives way.
-  RETURN_IF_ERROR(RemoveTree(destination / source.filename()));
-  return Copy(source, destination / source.filename(), limits.stop);
+  const fs::path jar = destination / fs::path(resource.source).filename();
+  RETURN_IF_ERROR(RemoveTree(jar));
+  std::error_code error;
+  fs::copy_file(archive, jar, error);
+  return SystemError(error, "copy " + resource.source);
+}
+
+Status Place(Source& source, const Resource& resource, const fs::path& destination,
+             const UnpackLimits& limits) {
+  ASSIGN_OR_RETURN(const SourceEntry entry, CheckSource(source, resource));
+  RETURN_IF_ERROR(RemoveTree(destination));  // What an earlier try has left.
+  RETURN_IF_ERROR(MakeFolder(destination.parent_path()));
+  if (resource.type == hadoop::FILE || entry.is_folder || !IsArchiveName(resource.source)) {
+    return Copy(source, resource.source, entry, destination, limits.stop);
+  }
+  if (source.is_local()) return Expand(resource, resource.source, destination, limits);
+  // A zip's directory is at its end, so it is unpacked only once all of it is here.
+  const fs::path archive = destination.parent_path() / "download";
+  RETURN_IF_ERROR(source.Read(resource.source, entry, archive));
+  RETURN_IF_ERROR(Expand(resource, archive, destination, limits));
+  return RemoveTree(archive);
+}
+
+Status PlaceWithRetries(const Resource& resource, const std::string& user,
+                        const fs::path& destination, const SourceSettings& settings,
+                        const UnpackLimits& limits) {
+  if (!resource.source.starts_with('/') || !StaysInside(fs::path(resource.source).filename()) ||
+      fs::path(resource.source).filename() == ".") {
+    return {Code::kInvalid, "The path is not an absolute one that ends in a name"};
+  }
+  ASSIGN_OR_RETURN(const std::unique_ptr<Source> source,
+                   OpenSource(resource, user, settings, limits));
+  Status status = Place(*source, resource, destination, limits);
+  for (const Duration delay : kRetryDelays) {
+    if (status.code() != Code::kUnavailable) break;
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, limits.stop, delay, [] { return false; });
+    if (!limits.stop.stop_requested()) status = Place(*source, resource, destination, limits);
+  }
+  return status;
 }
 
 // Sets the modes beneath `path`, and returns the bytes there.
@@ -108,13 +141,15 @@ Result<int64_t> Seal(const fs::path& path, bool is_public) {
 
 }  // namespace
 
-Result<int64_t> Fetch(const Resource& resource, const fs::path& destination,
-                      const UnpackLimits& limits) {
-  const std::string context =
-      fmt::format("Cannot localize {}:{}", resource.scheme, Truncate(resource.source, 4096));
-  RETURN_IF_ERROR(CheckSource(resource).In(context));
-  RETURN_IF_ERROR(MakeFolder(destination.parent_path()).In(context));
-  RETURN_IF_ERROR(Place(resource, destination, limits).In(context));
+Result<int64_t> Fetch(const Resource& asked, const std::string& user, const fs::path& destination,
+                      const SourceSettings& settings, const UnpackLimits& limits) {
+  const Resource resource = settings.name_nodes.Qualify(asked);
+  Resource shown = resource;
+  shown.user_info.clear();  // It may be a password.
+  const std::string url =
+      (resource.host.empty() ? resource.scheme + ":" : shown.Origin()) + resource.source;
+  RETURN_IF_ERROR(PlaceWithRetries(resource, user, destination, settings, limits)
+                      .In("Cannot localize " + Truncate(url, 4096)));
   return Seal(destination, resource.visibility == hadoop::PUBLIC);
 }
 

@@ -2,14 +2,14 @@
 
 #include <cstdint>
 
-#include "nodemanager/localizer/resource.h"
-#include "nodemanager/localizer/unpack.h"
+#include "nodemanager/localizer/source.h"
 
 namespace heddle::nodemanager {
 
-// Copies or unpacks `resource` to `destination`, with its files read-only and executable. Returns
-// the bytes that it takes there. It blocks.
-Result<int64_t> Fetch(const Resource& resource, const fs::path& destination,
-                      const UnpackLimits& limits);
+// Copies or unpacks `asked` to `destination`, with its files read-only and executable. Returns
+// the bytes that it takes there. It blocks, and tries again for a while if its source is away.
+// `destination` must be alone in its folder.
+Result<int64_t> Fetch(const Resource& asked, const std::string& user, const fs::path& destination,
+                      const SourceSettings& settings, const UnpackLimits& limits);
 
 }  // namespace heddle::nodemanager

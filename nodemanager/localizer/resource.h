@@ -14,6 +14,9 @@ struct Resource {
   static Result<Resource> Read(const hadoop::LocalResource& wire);
   hadoop::LocalResource ToWire() const;
 
+  std::string Authority() const;  // "user@host:port", or as much of that as it has.
+  std::string Origin() const { return scheme + "://" + Authority(); }
+
   auto operator<=>(const Resource&) const = default;
 
   std::string scheme;
@@ -23,6 +26,9 @@ struct Resource {
   hadoop::LocalResourceType type = hadoop::FILE;
   hadoop::LocalResourceVisibility visibility = hadoop::APPLICATION;
   std::optional<std::string> pattern;
+  std::string user_info;
+  std::string host;
+  int port = -1;
 };
 
 }  // namespace heddle::nodemanager

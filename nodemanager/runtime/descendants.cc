@@ -4,32 +4,31 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <fstream>
-#include <map>
-#include <sstream>
 
 #include "common/text.h"
+#include "nodemanager/runtime/kernel_files.h"
 
 namespace heddle::nodemanager {
 
-bool SignalDescendants(int signal, const std::set<pid_t>& spared) {
-  std::multimap<pid_t, pid_t> children;
-  for (const std::string& name : ListFolder("/proc")) {
-    const auto pid = static_cast<pid_t>(ParseInt(name).value_or(0));
-    if (pid == 0 || spared.contains(pid)) continue;
-    std::string stat;  // "pid (name) state parent ...", where the name may hold anything.
-    if (!std::getline(std::ifstream("/proc/" + name + "/stat"), stat, '\0')) continue;
-    char state = 0;
-    pid_t parent = 0;
-    std::istringstream(stat.substr(stat.rfind(')') + 1)) >> state >> parent;
-    children.emplace(parent, pid);
-  }
+std::vector<pid_t> Descendants(const std::set<pid_t>& spared) {
   std::vector<pid_t> tree = {getpid()};
   for (size_t i = 0; i < tree.size(); ++i) {
-    while (const auto child = children.extract(tree[i]))
-      kill(tree.emplace_back(child.mapped()), signal);
+    const fs::path threads = fmt::format("/proc/{}/task", tree[i]);
+    for (const std::string& thread : ListFolder(threads)) {
+      for (const std::string& child : Split(ReadKernelFile(threads / thread / "children"), ' ')) {
+        const auto pid = static_cast<pid_t>(ParseInt(child).value_or(0));
+        if (pid > 0 && !spared.contains(pid)) tree.push_back(pid);
+      }
+    }
   }
-  return tree.size() > 1;
+  tree.erase(tree.begin());
+  return tree;
+}
+
+bool SignalDescendants(int signal, const std::set<pid_t>& spared) {
+  const std::vector<pid_t> tree = Descendants(spared);
+  for (const pid_t pid : tree) kill(pid, signal);
+  return !tree.empty();
 }
 
 ChildEvents::ChildEvents() {

@@ -21,6 +21,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr Duration kSecondLook{50};
 constexpr int kCannotRun = 126;  // As a shell would say.
 
 // Carries one of the container's streams to its log file. Were the stream the file itself, a
@@ -54,7 +55,9 @@ struct Relay {
 using Relays = std::array<Relay, 2>;
 
 // It runs in the keeper's memory, so it makes system calls and nothing else.
-[[noreturn]] void ExecScript(const KeeperTask& task, const Relays& relays) {
+[[noreturn]] void ExecScript(const KeeperTask& task, const Relays& relays,
+                             const std::vector<UniqueFd>& cgroup_doors) {
+  for (const UniqueFd& door : cgroup_doors) std::ignore = write(door.get(), "0", 1);
   dup2(relays[0].container_end.get(), STDOUT_FILENO);
   dup2(relays[1].container_end.get(), STDERR_FILENO);
   setsid();
@@ -70,17 +73,35 @@ using Relays = std::array<Relay, 2>;
   _exit(kCannotRun);
 }
 
+Status Confine(const Cgroup& cgroup, const KeeperLimits& limits, const ContainerSize& size) {
+  CgroupLimits own{.vcores = size.vcores, .max_processes = limits.max_processes};
+  if (limits.memory.checks_physical)
+    own.memory_bytes = MemoryWatch::HardLimit(size.memory_mb << 20);
+  if (limits.cores_per_vcore)
+    own.max_cores = *limits.cores_per_vcore * static_cast<double>(size.vcores);
+  return cgroup.Limit(own);
+}
+
 class Keeper {
  public:
-  Keeper(int listener, const KeeperLimits& limits, pid_t leader, Relays relays)
-      : listener_(listener), limits_(limits), leader_(leader), relays_(std::move(relays)) {
+  Keeper(int listener, const KeeperTask& task, const KeeperLimits& limits, const Cgroup& cgroup,
+         pid_t leader, Relays relays)
+      : listener_(listener),
+        limits_(limits),
+        cgroup_(cgroup),
+        size_(task.size),
+        memory_(limits.memory, task.status_file.filename(), leader),
+        leader_(leader),
+        relays_(std::move(relays)) {
     for (Relay& relay : relays_) relay.container_end = UniqueFd();
   }
 
-  // Returns the leader's status once no process is left, unless it gave up on the daemon.
-  std::optional<int> Run() {
-    while (Reap() && !status_ && ServeDaemon()) {
+  // Returns its end once no process is left, unless it gave up on the daemon.
+  std::optional<ContainerExit> Run() {
+    while (Reap() && !status_ && ServeDaemon() && Measure()) {
     }
+    // It must not go on growing through the grace.
+    if (verdict_) SignalDescendants(SIGKILL);
     if (Reap()) SignalDescendants(SIGTERM);
     for (Clock::time_point deadline = Clock::now() + limits_.kill_grace; Reap();) {
       if (Clock::now() >= deadline) {
@@ -93,7 +114,9 @@ class Keeper {
       while (relay.Carry()) {
       }
     }
-    return gave_up_ ? std::nullopt : std::optional(status_.value_or(kCannotRun));
+    NoteRunOut();
+    if (verdict_ || gave_up_) return verdict_;
+    return ContainerExit{status_.value_or(kCannotRun)};
   }
 
  private:
@@ -110,7 +133,7 @@ class Keeper {
   }
 
   // Waits for a child to end, for output to carry, or for `fd`. Returns whether `fd` can be read.
-  bool Wait(int fd, Clock::time_point deadline = Clock::time_point::max()) {
+  bool Wait(int fd, Clock::time_point deadline) {
     const Duration left = std::chrono::floor<Duration>(deadline - Clock::now()) + Duration(1);
     std::array<pollfd, 4> events = {{{fd, POLLIN},
                                      {children_.fd(), POLLIN},
@@ -126,28 +149,56 @@ class Keeper {
   // Returns false to stop the container.
   bool ServeDaemon() {
     if (!daemon_.valid()) return AwaitDaemon();
-    if (!Wait(daemon_.get())) return true;
-    int signal = 0;
-    if (recv(daemon_.get(), &signal, sizeof(signal), 0) <= 0) {
+    if (!Wait(daemon_.get(), next_check_)) return true;
+    KeeperOrder order;
+    if (recv(daemon_.get(), &order, sizeof(order), 0) <= 0) {
       daemon_ = UniqueFd();
       alone_since_ = Clock::now();
-      return true;
+    } else if (order.what == KeeperOrder::kStop) {
+      return false;
+    } else if (order.what == KeeperOrder::kResize) {
+      size_ = order.size;
+      std::ignore =
+          Confine(cgroup_, limits_, size_);  // If it uses too much to shrink, Measure() sees that.
+    } else {
+      kill(-leader_, static_cast<int>(order.what));
+      if (order.what == SIGKILL) SignalDescendants(SIGKILL);
     }
-    if (signal == kStopOrder) return false;
-    kill(-leader_, signal);
-    if (signal == SIGKILL) SignalDescendants(SIGKILL);
     return true;
+  }
+
+  // Returns false to stop the container.
+  bool Measure() {
+    if (Clock::now() < next_check_) return true;
+    NoteRunOut();
+    if (!verdict_ && (limits_.memory.checks_physical || limits_.memory.virtual_ratio)) {
+      verdict_ = memory_.Check(size_.memory_mb << 20);
+    }
+    next_check_ = Clock::now() + (memory_.is_suspicious() ? kSecondLook : limits_.check_interval);
+    return !verdict_;
+  }
+
+  void NoteRunOut() {
+    if (!verdict_ && limits_.memory.checks_physical && cgroup_.HasRunOut()) {
+      verdict_ = memory_.OnRunOut(size_.memory_mb << 20);
+    }
   }
 
   bool AwaitDaemon() {
     const Clock::time_point deadline = alone_since_ + limits_.patience;
-    if (Wait(listener_, deadline)) daemon_ = UniqueFd(accept(listener_, nullptr, nullptr));
+    if (Wait(listener_, std::min(deadline, next_check_)))
+      daemon_ = UniqueFd(accept(listener_, nullptr, nullptr));
     gave_up_ = !daemon_.valid() && Clock::now() >= deadline;
     return !gave_up_;
   }
 
   int listener_;
-  KeeperLimits limits_;
+  const KeeperLimits& limits_;
+  const Cgroup& cgroup_;
+  ContainerSize size_;
+  MemoryWatch memory_;
+  Clock::time_point next_check_ = Clock::now() + limits_.check_interval;
+  std::optional<ContainerExit> verdict_;
   UniqueFd daemon_;
   Clock::time_point alone_since_ = Clock::now();
   bool gave_up_ = false;
@@ -157,21 +208,41 @@ class Keeper {
   std::optional<int> status_;
 };
 
+// Returns only once the container has gone.
+Result<std::optional<ContainerExit>> Keep(int listener, const KeeperTask& task,
+                                          const KeeperLimits& limits, const Cgroup& cgroup,
+                                          std::optional<Keeper>& keeper) {
+  Relays relays;
+  RETURN_IF_ERROR(relays[0].Open(task.outputs[0]));
+  RETURN_IF_ERROR(relays[1].Open(task.outputs[1]));
+  RETURN_IF_ERROR(Confine(cgroup, limits, task.size));
+  ASSIGN_OR_RETURN(const std::vector<UniqueFd> doors, cgroup.OpenDoors());
+  // With some 80 libraries mapped, fork() would cost more than the rest of a launch.
+  const pid_t leader = vfork();
+  if (leader == 0) ExecScript(task, relays, doors);
+  if (leader < 0) return ErrnoError("fork");
+  return keeper.emplace(listener, task, limits, cgroup, leader, std::move(relays)).Run();
+}
+
+void Record(const ContainerExit& exit, const fs::path& status_file) {
+  const UniqueFd file(open(status_file.c_str(), O_WRONLY));
+  std::ignore = write(file.get(), &exit.status, sizeof(exit.status));
+  std::ignore = WriteAll(file.get(), exit.diagnostics);
+}
+
 }  // namespace
 
 void RunKeeper(int listener, const KeeperTask& task, const KeeperLimits& limits) {
   prctl(PR_SET_NAME, "heddle-keeper");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  Relays relays;
-  const bool ready = relays[0].Open(task.outputs[0]).ok() && relays[1].Open(task.outputs[1]).ok();
-  // With some 80 libraries mapped, fork() would cost more than the rest of a launch.
-  const pid_t leader = ready ? vfork() : -1;
-  if (leader == 0) ExecScript(task, relays);
-  if (leader < 0) _exit(0);
-  Keeper keeper(listener, limits, leader, std::move(relays));  // Its socket stays until the exit.
-  if (const std::optional<int> status = keeper.Run()) {
-    std::ignore = write(open(task.status_file.c_str(), O_WRONLY), &*status, sizeof(int));
-  }
+  const Cgroup cgroup = limits.cgroups.Child(task.status_file.filename());
+  std::optional<Keeper>
+      keeper;  // The daemon takes the closing of its socket to mean that all is written.
+  const Result<std::optional<ContainerExit>> end = Keep(listener, task, limits, cgroup, keeper);
+  const std::optional<ContainerExit> exit =
+      end.ok() ? *end : ContainerExit{ContainerExit::kUnset, end.status().message()};
+  if (exit) Record(*exit, task.status_file);
+  cgroup.Remove();
   _exit(0);
 }
 

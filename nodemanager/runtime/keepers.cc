@@ -11,6 +11,7 @@ namespace heddle::nodemanager {
 namespace {
 
 constexpr int kNoStatus = -1;
+constexpr size_t kMaxReasonBytes = 16 << 10;
 
 UniqueFd NewSocket() {
   return UniqueFd(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
@@ -23,13 +24,19 @@ bool Attach(decltype(connect) call, const UniqueFd& socket, const fs::path& path
   return call(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0;
 }
 
-void Send(int socket, int order) { send(socket, &order, sizeof(order), MSG_NOSIGNAL); }
+void SendOrder(int socket, const KeeperOrder& order) {
+  send(socket, &order, sizeof(order), MSG_NOSIGNAL);
+}
 
-std::optional<int> ReadStatus(const fs::path& path) {
+std::optional<ContainerExit> ReadStatus(const fs::path& path) {
   const Result<OpenedFile> file = OpenRegularFile(path);
   int status = kNoStatus;
-  if (!file.ok() || read(file->fd.get(), &status, sizeof(status)) != sizeof(status)) return {};
-  return status == kNoStatus ? std::nullopt : std::optional(status);
+  if (!file.ok() || read(file->fd.get(), &status, sizeof(status)) != sizeof(status) ||
+      status == kNoStatus)
+    return {};
+  const Result<std::string> reason =
+      ReadAt(file->fd, sizeof(status), std::min<size_t>(file->size, kMaxReasonBytes));
+  return ContainerExit{status, reason.ok() ? *reason : ""};
 }
 
 }  // namespace
@@ -43,7 +50,7 @@ ProcessTree::ProcessTree(UniqueFd keeper, fs::path status_file, OnExit on_exit)
       });
 }
 
-void ProcessTree::Signal(int signal) { Send(keeper_.get(), signal); }
+void ProcessTree::Send(const KeeperOrder& order) { SendOrder(keeper_.get(), order); }
 
 Result<Keepers> Keepers::Open(const fs::path& folder) {
   RETURN_IF_ERROR(MakeTrustedFolder(folder));
@@ -98,7 +105,7 @@ std::vector<ContainerId> Keepers::List() const {
 bool Keepers::Has(const ContainerId& id) const { return access(StatusFile(id).c_str(), F_OK) == 0; }
 
 void Keepers::Abandon(const ContainerId& id) const {
-  if (const Result<UniqueFd> socket = Dial(id); socket.ok()) Send(socket->get(), kStopOrder);
+  if (const Result<UniqueFd> socket = Dial(id); socket.ok()) SendOrder(socket->get(), {});
 }
 
 void Keepers::Remove(const ContainerId& id) const {

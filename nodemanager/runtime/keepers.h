@@ -14,18 +14,22 @@ namespace heddle::nodemanager {
 // A container's processes. Destroying this cancels `on_exit`, and leaves them to their keeper.
 class ProcessTree {
  public:
-  // Gets the status once every process has gone, or nothing if the keeper failed or was killed.
-  using OnExit = absl::AnyInvocable<void(std::optional<int>)>;
+  // Gets the end once every process has gone, or nothing if the keeper was killed or gave up.
+  using OnExit = absl::AnyInvocable<void(std::optional<ContainerExit>)>;
 
   ProcessTree(UniqueFd keeper, fs::path status_file, OnExit on_exit);
 
   // To the process group of the command.
-  void Signal(int signal);
+  void Signal(int signal) { Send({signal}); }
 
   // SIGTERM to every process, then SIGKILL.
-  void Stop() { Signal(kStopOrder); }
+  void Stop() { Send({KeeperOrder::kStop}); }
+
+  void Resize(const ContainerSize& size) { Send({KeeperOrder::kResize, size}); }
 
  private:
+  void Send(const KeeperOrder& order);
+
   rpc::WatchedFd keeper_;
 };
 

@@ -11,6 +11,7 @@
 #include <climits>
 #include <csignal>
 #include <cstring>
+#include <map>
 
 #include "nodemanager/runtime/descendants.h"
 #include "rpc/writable.h"
@@ -26,13 +27,13 @@ Result<std::array<UniqueFd, 2>> SocketPair() {
   return std::array{UniqueFd(fds[0]), UniqueFd(fds[1])};
 }
 
-// The five paths of a KeeperTask, with the keeper's listener attached.
+// A KeeperTask, with the keeper's listener attached.
 struct Request {
   Request() = default;
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
 
-  std::array<char, size_t{5} * PATH_MAX> paths{};
+  std::array<char, size_t{6} * PATH_MAX> paths{};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
   iovec data{paths.data(), paths.size()};
   msghdr message{.msg_iov = &data,
@@ -67,7 +68,7 @@ void Detach(int requests, int lifeline) {
 // Forks keepers, and stands in for any that is killed.
 class Helper {
  public:
-  explicit Helper(const KeeperLimits& limits) : limits_(limits) {}
+  explicit Helper(KeeperLimits limits) : limits_(std::move(limits)) {}
 
   [[noreturn]] void Run() {
     for (int requests = kRequestsFd; requests >= 0 || has_orphans_ || !keepers_.empty();) {
@@ -77,6 +78,8 @@ class Helper {
       if (events[0].revents != 0 && !ForkKeeper()) requests = -1;
       Reap();
       has_orphans_ = has_orphans_ && SignalDescendants(SIGKILL, keepers_);
+      if (has_orphans_) continue;
+      for (const Cgroup& cgroup : std::exchange(orphaned_, {})) cgroup.Remove();
     }
     _exit(0);
   }
@@ -90,15 +93,23 @@ class Helper {
     if (attachment == nullptr) return true;
     int keeper_socket = -1;
     std::memcpy(&keeper_socket, CMSG_DATA(attachment), sizeof(int));
+    rpc::WritableReader paths({request.paths.data(), request.paths.size()});
+    const auto number = [&] { return static_cast<int64_t>(paths.BigEndian(sizeof(int64_t))); };
+    const KeeperTask task{paths.Text(),
+                          paths.Text(),
+                          {paths.Text(), paths.Text()},
+                          paths.Text(),
+                          {number(), number()}};
     const pid_t keeper = fork();
     if (keeper == 0) {
       close(kRequestsFd);
       close(kLifelineFd);
-      rpc::WritableReader paths({request.paths.data(), request.paths.size()});
-      RunKeeper(keeper_socket,
-                {paths.Text(), paths.Text(), {paths.Text(), paths.Text()}, paths.Text()}, limits_);
+      RunKeeper(keeper_socket, task, limits_);
     }
-    if (keeper > 0) keepers_.insert(keeper);
+    if (keeper > 0) {
+      keepers_.insert(keeper);
+      containers_[keeper] = task.status_file.filename();
+    }
     close(keeper_socket);
     return true;
   }
@@ -109,8 +120,11 @@ class Helper {
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0;) {
       if (WIFSTOPPED(status)) {
         kill(pid, SIGCONT);
-      } else if (keepers_.erase(pid) > 0 && WIFSIGNALED(status)) {
+      } else if (const auto container = containers_.extract(pid)) {
+        keepers_.erase(pid);
+        if (!WIFSIGNALED(status)) continue;
         has_orphans_ = true;
+        orphaned_.push_back(limits_.cgroups.Child(container.mapped()));
       }
     }
   }
@@ -118,12 +132,17 @@ class Helper {
   KeeperLimits limits_;
   ChildEvents children_;
   std::set<pid_t> keepers_;
+  std::map<pid_t, std::string> containers_;  // By keeper.
+  std::vector<Cgroup> orphaned_;
   bool has_orphans_ = false;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Spawner>> Spawner::Fork(const KeeperLimits& limits) {
+  if (access("/proc/thread-self/children", R_OK) != 0) {
+    return Status(Code::kUnsupported, "Heddle needs a kernel with CONFIG_PROC_CHILDREN");
+  }
   ASSIGN_OR_RETURN(auto requests, SocketPair());
   ASSIGN_OR_RETURN(auto lifeline, SocketPair());
   const pid_t helper = fork();
@@ -149,6 +168,9 @@ Status Spawner::Spawn(const KeeperTask& task, const UniqueFd& listener) const {
   for (const fs::path& path :
        {task.shell, task.work_folder, task.outputs[0], task.outputs[1], task.status_file}) {
     rpc::AppendText(paths, path.native());
+  }
+  for (const int64_t number : {task.size.memory_mb, task.size.vcores}) {
+    rpc::AppendBigEndian(paths, number, sizeof(number));
   }
   request.data = {paths.data(), paths.size()};
   cmsghdr* attachment = CMSG_FIRSTHDR(&request.message);

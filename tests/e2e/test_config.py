@@ -280,7 +280,7 @@ def test_keys_are_chosen_by_name_or_by_their_start(conf):
     shown = conf.run(f"{CAPACITY}.root.ops", MEMORY, "yarn.nodemanager.local-dir")
 
     assert shown.stdout.splitlines() == [
-        f"{MEMORY} = 8192  # default",
+        f"{MEMORY} = -1  # default",
         f"{CAPACITY}.root.ops.capacity = 40  # {path}:6",
     ]
     assert "did you mean yarn.nodemanager.local-dirs?" in shown.stderr

@@ -17,15 +17,18 @@ SHUFFLE_PORT = "mapreduce.shuffle.port"
 
 _PREFIXES = {
     "core-site.xml": ("fs.", "hadoop.", "io.", "ipc.", "net."),
+    "hdfs-site.xml": ("dfs.",),
     "mapred-site.xml": ("mapreduce.", "yarn.app.mapreduce."),
     "yarn-site.xml": ("",),
 }
 
 
 def log4j(level: str) -> str:
-    """Logging for Hadoop's Java. The two named loggers say when a daemon is ready."""
+    """Logging for Hadoop's Java. The named loggers say when a daemon is ready."""
     return f"""\
 log4j.rootLogger={level},console
+log4j.logger.org.apache.hadoop.hdfs.server.datanode.DataNode=INFO
+log4j.logger.org.apache.hadoop.hdfs.server.datanode.DataNode.clienttrace={level}
 log4j.logger.org.apache.hadoop.yarn.server.nodemanager.NodeStatusUpdaterImpl=INFO
 log4j.logger.org.apache.hadoop.yarn.server.resourcemanager.ResourceManager=INFO
 log4j.appender.console=org.apache.log4j.ConsoleAppender
@@ -35,13 +38,13 @@ log4j.appender.console.layout.ConversionPattern=%d{{ABSOLUTE}} %p %c{{1}}: %m%n
 """
 
 
-def _address(workspace: Workspace) -> str:
+def address(workspace: Workspace) -> str:
     return f"localhost:{workspace.free_port()}"
 
 
 def manager_addresses(workspace: Workspace) -> Settings:
     services = ("", "admin.", "resource-tracker.", "scheduler.", "webapp.")
-    return {f"yarn.resourcemanager.{service}address": _address(workspace) for service in services}
+    return {f"yarn.resourcemanager.{service}address": address(workspace) for service in services}
 
 
 def cluster_settings(workspace: Workspace) -> Settings:
@@ -77,7 +80,7 @@ def node_settings(workspace: Workspace, home: Path) -> Settings:
     """What sets one NodeManager apart from the others on this host."""
     services = ("", "localizer.", "webapp.")
     return {
-        **{f"yarn.nodemanager.{service}address": _address(workspace) for service in services},
+        **{f"yarn.nodemanager.{service}address": address(workspace) for service in services},
         "yarn.nodemanager.hostname": "localhost",
         "yarn.nodemanager.local-dirs": home / "local",
         "yarn.nodemanager.log-dirs": home / "logs",

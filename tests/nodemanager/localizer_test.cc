@@ -45,7 +45,7 @@ class FetchTest : public testing::Test {
 
   Result<int64_t> FetchAfresh(const Resource& resource) const {
     EXPECT_OK(RemoveTree(out));
-    return Fetch(resource, out, {.max_bytes = 1 << 20});
+    return Fetch(resource, "alice", out, {}, {.max_bytes = 1 << 20});
   }
 
   TempFolder folder;
@@ -91,7 +91,7 @@ TEST_F(FetchTest, NamesWhatIsWrongWithASource) {
   const fs::path file = folder.Write("file.zip", "not a zip");
   const fs::path pipe = folder.path() / "pipe";
   mkfifo(pipe.c_str(), 0600);
-  EXPECT_THAT(FetchAfresh({"hdfs", file}), Fails(Code::kUnsupported, "hdfs:"));
+  EXPECT_THAT(FetchAfresh({"s3a", file}), Fails(Code::kUnsupported, "scheme s3a"));
   EXPECT_THAT(FetchAfresh({"file", "/no/such"}), Fails(Code::kFailed, "does not exist"));
   EXPECT_THAT(FetchAfresh({"file", pipe}), Fails(Code::kInvalid, "neither a file nor"));
   EXPECT_THAT(FetchAfresh({"file", file, 1}), Fails(Code::kFailed, "changed"));

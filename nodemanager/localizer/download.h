@@ -1,0 +1,31 @@
+// HTTP, through libcurl. Calls block, and each thread keeps its connections for its next call.
+
+#pragma once
+
+#include <string>
+
+#include "nodemanager/localizer/unpack.h"
+
+namespace heddle::nodemanager {
+
+// Call it before there are threads.
+void PrepareDownloads();
+
+struct Download {
+  std::string url;
+  fs::path file;  // For the body of a success. If this is empty, the body is in the reply.
+  bool may_use_proxy = false;
+};
+
+struct HttpReply {
+  int status = 0;
+  std::string body;
+};
+
+// Follows redirects. Fails with kUnavailable if no whole reply came.
+Result<HttpReply> Get(const Download& download, const UnpackLimits& limits);
+
+// For one part of a URL. Slashes stay.
+std::string EscapeUrl(std::string_view text);
+
+}  // namespace heddle::nodemanager

@@ -1,0 +1,104 @@
+#include "nodemanager/localizer/web_hdfs.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "common/text.h"
+#include "nodemanager/localizer/download.h"
+
+namespace heddle::nodemanager {
+namespace {
+
+using nlohmann::json;
+
+Status ReadFailure(const HttpReply& reply) {
+  const json body = json::parse(reply.body, nullptr, /*allow_exceptions=*/false);
+  const auto field = [&](const char* name) {
+    const json::json_pointer path(fmt::format("/RemoteException/{}", name));
+    return body.contains(path) && body[path].is_string() ? body[path].get<std::string>() : "";
+  };
+  const std::string exception = field("exception");
+  const std::string message = field("message");
+  if (exception == "FileNotFoundException") return {Code::kFailed, "It does not exist"};
+  const bool is_lasting = exception == "AccessControlException" ||
+                          exception == "SecurityException" ||
+                          (reply.status < 500 && reply.status != 403);
+  return Error(is_lasting ? Code::kFailed : Code::kUnavailable, "HTTP {}: {} {}", reply.status,
+               exception, Truncate(message.substr(0, message.find('\n')), 1000));
+}
+
+SourceEntry ReadEntry(const json& status) {
+  const std::string permission = status.at("permission");
+  return {.name = status.at("pathSuffix"),
+          .is_folder = status.at("type") == "DIRECTORY",
+          .changed_ms = status.at("modificationTime"),
+          .bytes = status.at("length"),
+          .others_may = permission.empty() ? 0 : permission.back() - '0'};
+}
+
+class WebHdfsSource : public Source {
+ public:
+  WebHdfsSource(std::vector<std::string> name_nodes, std::string user, UnpackLimits limits)
+      : name_nodes_(std::move(name_nodes)), user_(std::move(user)), limits_(std::move(limits)) {}
+
+  Result<SourceEntry> Examine(const fs::path& path) override {
+    return Ask<SourceEntry>(path, "GETFILESTATUS",
+                            [](const json& body) { return ReadEntry(body.at("FileStatus")); });
+  }
+
+  Result<std::vector<SourceEntry>> List(const fs::path& folder) override {
+    return Ask<std::vector<SourceEntry>>(folder, "LISTSTATUS", [](const json& body) {
+      std::vector<SourceEntry> entries;
+      for (const json& status : body.at("FileStatuses").at("FileStatus"))
+        entries.push_back(ReadEntry(status));
+      return entries;
+    });
+  }
+
+  Status Read(const fs::path& path, const SourceEntry& entry, const fs::path& file) override {
+    RETURN_IF_ERROR(Call(path, "OPEN", file).status());
+    std::error_code error;
+    const auto bytes = static_cast<int64_t>(fs::file_size(file, error));
+    if (bytes == entry.bytes) return {};
+    return Error(Code::kUnavailable, "{} bytes came, of {}", bytes, entry.bytes);
+  }
+
+ private:
+  template <typename T>
+  Result<T> Ask(const fs::path& path, const char* operation, T (*read)(const json&)) {
+    ASSIGN_OR_RETURN(const std::string body, Call(path, operation, {}));
+    try {
+      return read(json::parse(body));
+    } catch (const json::exception&) {
+      return Error(Code::kFailed, "{} does not answer as WebHDFS does", name_nodes_[0]);
+    }
+  }
+
+  Result<std::string> Call(const fs::path& path, const char* operation, const fs::path& file) {
+    std::vector<std::string> failures;
+    while (failures.size() < name_nodes_.size()) {
+      const std::string url = fmt::format("{}/webhdfs/v1{}?op={}&user.name={}", name_nodes_[0],
+                                          EscapeUrl(path.native()), operation, EscapeUrl(user_));
+      Result<HttpReply> reply = Get({url, file}, limits_);
+      if (reply.ok() && reply->status == 200) return std::move(reply->body);
+      const Status failure = reply.ok() ? ReadFailure(*reply) : reply.status();
+      if (failure.code() != Code::kUnavailable) return failure;
+      failures.push_back(failure.In(name_nodes_[0]).message());
+      std::ranges::rotate(name_nodes_, name_nodes_.begin() + 1);
+    }
+    return Status(Code::kUnavailable, Join(failures, "; "));
+  }
+
+  std::vector<std::string> name_nodes_;  // The one that answered last comes first.
+  std::string user_;
+  UnpackLimits limits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> WebHdfs(std::vector<std::string> name_nodes, std::string user,
+                                UnpackLimits limits) {
+  return std::make_unique<WebHdfsSource>(std::move(name_nodes), std::move(user), std::move(limits));
+}
+
+}  // namespace heddle::nodemanager
