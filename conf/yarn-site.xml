@@ -14,7 +14,8 @@
     <value>127.0.0.1</value>
   </property>
 
-  <!-- What the node offers. Heddle also takes a unit here, as in 8g, but Hadoop does not. -->
+  <!-- What the node offers. Unset, it comes from the machine. Heddle also takes a unit here, as in
+       8g, but Hadoop does not. -->
   <property>
     <name>yarn.nodemanager.resource.memory-mb</name>
     <value>8192</value>

@@ -2,6 +2,7 @@
 
 #include <sys/inotify.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <clocale>
 #include <csignal>
@@ -172,6 +173,16 @@ class NodeManager {
   int parts_stopping_ = 2;
 };
 
+// Sandboxes may show groups that do not work, and that must not fail every container.
+Cgroup ClaimCgroups() {
+  const Cgroup own = Cgroup::Claim(kCgroupMounts, ReadKernelFile(kOwnCgroups));
+  const Cgroup trial = own.Child(fmt::format("container_trial_{}", getpid()));
+  const bool works =
+      trial.Limit({.memory_bytes = 1 << 30, .max_processes = 1}).ok() && trial.OpenDoors().ok();
+  trial.Remove();
+  return works ? own : Cgroup();
+}
+
 Result<NodeStore::Contents> OpenStore(const Settings& settings, NodeStore& store) {
   const fs::path folder = settings.state_folder / "store";
   const std::string boot_id = ReadKernelFile("/proc/sys/kernel/random/boot_id");
@@ -187,7 +198,7 @@ Status Run(const Config& config, const OnReady& on_ready) {
   SettingsReader reader(config);
   Settings settings = Settings::Read(reader);
   Cgroup& cgroups = settings.keeper_limits.cgroups;
-  if (settings.uses_cgroups) cgroups = Cgroup::Claim(kCgroupMounts, ReadKernelFile(kOwnCgroups));
+  if (settings.uses_cgroups) cgroups = ClaimCgroups();
   // Containers inherit the process as it was started, so the changes come after the fork.
   ASSIGN_OR_RETURN(const std::unique_ptr<Spawner> spawner, Spawner::Fork(settings.keeper_limits));
   rpc::PrepareDaemon();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "common/text.h"
 #include "nodemanager/localizer/download.h"
@@ -36,10 +37,19 @@ SourceEntry ReadEntry(const json& status) {
           .others_may = permission.empty() ? 0 : permission.back() - '0'};
 }
 
+// The NameNodes that did not serve this thread's last call to them. A dead host costs a timeout.
+std::set<std::string>& Failing() {
+  thread_local std::set<std::string> urls;
+  return urls;
+}
+
 class WebHdfsSource : public Source {
  public:
   WebHdfsSource(std::vector<std::string> name_nodes, std::string user, UnpackLimits limits)
-      : name_nodes_(std::move(name_nodes)), user_(std::move(user)), limits_(std::move(limits)) {}
+      : name_nodes_(std::move(name_nodes)), user_(std::move(user)), limits_(std::move(limits)) {
+    std::ranges::stable_partition(name_nodes_,
+                                  [](const std::string& url) { return !Failing().contains(url); });
+  }
 
   Result<SourceEntry> Examine(const fs::path& path) override {
     return Ask<SourceEntry>(path, "GETFILESTATUS",
@@ -80,9 +90,11 @@ class WebHdfsSource : public Source {
       const std::string url = fmt::format("{}/webhdfs/v1{}?op={}&user.name={}", name_nodes_[0],
                                           EscapeUrl(path.native()), operation, EscapeUrl(user_));
       Result<HttpReply> reply = Get({url, file}, limits_);
+      Failing().erase(name_nodes_[0]);
       if (reply.ok() && reply->status == 200) return std::move(reply->body);
       const Status failure = reply.ok() ? ReadFailure(*reply) : reply.status();
       if (failure.code() != Code::kUnavailable) return failure;
+      Failing().insert(name_nodes_[0]);
       failures.push_back(failure.In(name_nodes_[0]).message());
       std::ranges::rotate(name_nodes_, name_nodes_.begin() + 1);
     }
