@@ -157,7 +157,7 @@ class Master {
       Task& task = tasks_.at(id);
       if (task.output == nullptr) Follow(task);
       if (lost.contains(id)) {
-        Investigate(task.container);
+        Investigate(task.container, "Container was lost while the ResourceManager was down");
       } else {
         in_doubt_.erase(id);
       }
@@ -166,18 +166,21 @@ class Master {
       session_.Later([this, unknown] { Reconcile({unknown.begin(), unknown.end()}); });
   }
 
-  // A node makes a container's log folder before it starts anything.
-  void Investigate(const v1::Container& container) {
+  // Ends a container that is lost, and learns whether it ever ran. A node makes a container's log
+  // folder before it starts anything.
+  void Investigate(const v1::Container& container, const std::string& why) {
+    in_doubt_.insert(container.id());
     v1::ListLogsRequest request;
     request.set_node(container.node());
     request.set_application_id(id_);
-    session_.CallOnce(methods::kListLogs, request, [this, id = container.id()](const auto& logs) {
-      v1::AllocateResponse::Completed end;
-      end.set_container_id(id);
-      end.set_exit_status(ContainerExit::kAborted);
-      end.set_diagnostics("Container was lost while the ResourceManager was down");
-      OnEnded(end, /*has_run=*/!logs.ok() || std::ranges::count(logs->container_ids(), id) > 0);
-    });
+    session_.CallOnce(
+        methods::kListLogs, request, [this, why, id = container.id()](const auto& logs) {
+          v1::AllocateResponse::Completed end;
+          end.set_container_id(id);
+          end.set_exit_status(ContainerExit::kAborted);
+          end.set_diagnostics(why);
+          OnEnded(end, /*has_run=*/!logs.ok() || std::ranges::count(logs->container_ids(), id) > 0);
+        });
   }
 
   // Says why, whenever no task runs and the reason is not the one `said` last.
@@ -207,7 +210,16 @@ class Master {
         spare.push_back(container.id());
       }
     }
-    for (const auto& completed : response.completed()) OnEnded(completed, /*has_run=*/true);
+    for (const auto& completed : response.completed()) {
+      const auto task = tasks_.find(completed.container_id());
+      if (task != tasks_.end() && !task->second.end &&
+          completed.exit_status() == ContainerExit::kAborted) {
+        Investigate(task->second.container,
+                    completed.diagnostics());  // Its order may have died with its node.
+      } else {
+        OnEnded(completed, /*has_run=*/true);
+      }
+    }
     if (tasks_ended_ < options_.tasks) Allocate(response.response_id(), spare);
   }
 
@@ -239,12 +251,13 @@ class Master {
     auto& environment = *request.mutable_command()->mutable_environment();
     environment["HEDDLE_TASK_INDEX"] = std::to_string(task.index);
     environment["HEDDLE_TASK_COUNT"] = std::to_string(options_.tasks);
-    session_.Call(methods::kStart, request, [this, &task](const auto& response) {
+    session_.Call(methods::kStart, request, [this, id = container.id()](const auto& response) {
       // If only the container has gone, its end is on the way and says why.
       if (!response.ok() && response.status().code() != Code::kApplicationNotFound) {
         return GiveUp(response.status());
       }
-      Follow(task);
+      const auto started = tasks_.find(id);
+      if (started != tasks_.end() && started->second.output == nullptr) Follow(started->second);
     });
   }
 
@@ -342,7 +355,7 @@ class Master {
   std::string id_;
   std::string token_;
   std::map<std::string, Task> tasks_;  // By container, until they are over.
-  std::set<std::string> in_doubt_;     // Those of them that a new ResourceManager may not have.
+  std::set<std::string> in_doubt_;     // Those of them that may never have started.
   int next_index_ = 0;
   std::set<int> unstarted_;  // Lower indices that need a container again.
   bool must_ask_ = false;

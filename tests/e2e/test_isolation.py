@@ -83,7 +83,10 @@ def test_scenario_19_a_container_over_its_memory_dies_alone_and_says_why(start_n
     assert "exitCode: -104" in said
     assert re.search(USAGE.format("physical"), said)
     assert "A size of 768 MB would have fitted" in said
-    assert re.search(r"\n +38\d\.\d MB +\d+ .*hog\.py 380.*\n +9\d\.\d MB", said)
+    # They may be caught while they still grow.
+    uses_mb = list(map(float, re.findall(r"^ +([\d.]+) MB +\d+ .*hog\.py", said, re.MULTILINE)))
+    assert 512 < sum(uses_mb) < 640
+    assert len([use for use in uses_mb if use > 30]) == 3
     gate.open()
     neighbour.wait()
 

@@ -136,7 +136,8 @@ def test_a_node_and_its_resourcemanager_may_die_together(start_cluster):
     assert (job.wait(check=False).returncode, job.stdout) == (9, "before\n")
 
 
-def test_a_task_whose_order_died_on_the_way_is_run_once(start_cluster):
+@pytest.mark.parametrize("with_manager", [False, True])
+def test_a_task_whose_order_died_on_the_way_is_run_once(start_cluster, with_manager):
     cluster = start_cluster(nodes=1)
     [node] = cluster.nodemanagers
     node.process.send_signal(signal.SIGSTOP)
@@ -144,9 +145,10 @@ def test_a_task_whose_order_died_on_the_way_is_run_once(start_cluster):
     listing = heddle("app", "list", "--json")
     wait_until(lambda: '"containers": 2' in cluster.run(listing).stdout, "the grants")
 
-    cluster.resourcemanager.kill()
+    if with_manager:
+        cluster.resourcemanager.kill()
+        cluster.resourcemanager.start()
     node.kill()
-    cluster.resourcemanager.start()
     node.start()
 
     assert sorted(job.wait().stdout.split()) == ["0", "1"]
