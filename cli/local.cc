@@ -32,7 +32,7 @@ class LocalCluster {
       : options_(options), folder_(std::move(folder)), conf_(folder_ / "conf") {}
 
   ~LocalCluster() {
-    for (const std::string& node : dead_nodes_) nodemanager::StopOrphans(folder_ / node / "local");
+    for (const std::string& node : dead_nodes_) nodemanager::StopOrphans(LocalFolderOf(node));
   }
 
   Result<int> Run() {
@@ -41,8 +41,8 @@ class LocalCluster {
       const std::string name = fmt::format("node-{}", node);
       // Nodes share one configuration, so what must differ is set here.
       RETURN_IF_ERROR(Start(name, "nodemanager",
-                            {{keys::kLocalFolders.name, folder_ / name / "local"},
-                             {keys::kNodeStoreFolder.name, folder_ / name / "local"},
+                            {{keys::kLocalFolders.name, LocalFolderOf(name)},
+                             {keys::kNodeStoreFolder.name, LocalFolderOf(name)},
                              {keys::kLogFolders.name, folder_ / name / "logs"},
                              {keys::kNodeSupervised.name, "false"},
                              {keys::kShufflePort.name, "0"}}));
@@ -64,6 +64,7 @@ class LocalCluster {
   }
 
  private:
+  fs::path LocalFolderOf(const std::string& node) const { return folder_ / node / "local"; }
   fs::path LogOf(const std::string& name) const { return folder_ / (name + ".log"); }
 
   Status StartManagers() {

@@ -37,7 +37,10 @@ class Daemon : public Election::Candidate {
   }
 
   Status Run() {
-    loop_.OnSignals({SIGTERM, SIGINT}, [this](int) { Stop({}); });
+    loop_.OnSignals({SIGTERM, SIGINT}, [this](int) {
+      outcome_ = {};  // Even if it was about to start over.
+      loop_.Stop();
+    });
     loop_.OnSignals({SIGHUP}, [this](int) {
       if (services_) services_->Refresh();
     });
@@ -142,11 +145,6 @@ class Daemon : public Election::Candidate {
     linger_.After(kLinger, [this] { loop_.Stop(); });
   }
 
-  void Stop(const Status& outcome) {
-    outcome_ = outcome;
-    loop_.Stop();
-  }
-
   rpc::EventLoop& loop_ = rpc::EventLoop::Main();
   const Time started_ = rpc::WallClock();
   const Settings& first_;  // It keeps the ports, the members and the store that it started with.
@@ -192,8 +190,8 @@ Status Run(const Config& config, const OnReady& on_ready) {
   Status outcome = daemon->Run();
   if (outcome.code() == Code::kStandby) {
     LOG(WARNING) << "The ResourceManager steps down. " << outcome.message();
-    std::ignore =
-        daemon.release();  // Its threads may be stuck on ZooKeeper, and its ports must close.
+    // Destroying it would wait for threads that may be stuck on ZooKeeper.
+    std::ignore = daemon.release();
   }
   LOG_IF(INFO, outcome.ok()) << "The ResourceManager has stopped";
   return outcome;

@@ -5,8 +5,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include <cstring>
-
 namespace heddle::nodemanager {
 namespace {
 

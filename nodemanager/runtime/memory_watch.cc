@@ -23,6 +23,11 @@ std::string Amount(int64_t bytes) {
   return mb < 1024 ? fmt::format("{:.1f} MB", mb) : fmt::format("{:.1f} GB", mb / 1024);
 }
 
+std::optional<int64_t> VirtualLimit(const MemoryRules& rules, int64_t size_bytes) {
+  if (!rules.virtual_ratio) return std::nullopt;
+  return static_cast<int64_t>(static_cast<double>(size_bytes) * *rules.virtual_ratio);
+}
+
 // With a tenth to spare.
 int64_t FittingMb(int64_t bytes) {
   constexpr int64_t kStepMb = 256;
@@ -56,11 +61,8 @@ std::optional<ContainerExit> MemoryWatch::Check(int64_t size_bytes) {
   total_ = total;
 
   const int64_t physical_excess = rules_.checks_physical ? total.physical_bytes - size_bytes : 0;
-  const int64_t virtual_excess =
-      rules_.virtual_ratio
-          ? total.virtual_bytes -
-                static_cast<int64_t>(static_cast<double>(size_bytes) * *rules_.virtual_ratio)
-          : 0;
+  const std::optional<int64_t> virtual_limit = VirtualLimit(rules_, size_bytes);
+  const int64_t virtual_excess = virtual_limit ? total.virtual_bytes - *virtual_limit : 0;
   const bool is_over = physical_excess > 0 || virtual_excess > 0;
   if (!std::exchange(was_over_, is_over) || !is_over) return std::nullopt;
   if (physical_excess > 0) {
@@ -91,12 +93,11 @@ ContainerExit MemoryWatch::OnRunOut(int64_t size_bytes) const {
 // Spark looks for the words about usage.
 std::string MemoryWatch::Describe(const char* kind, int64_t excess_bytes, int64_t physical_bytes,
                                   int64_t size_bytes) const {
+  const std::optional<int64_t> virtual_limit = VirtualLimit(rules_, size_bytes);
   const std::string address_space =
-      rules_.virtual_ratio
-          ? fmt::format("; {} of {} virtual memory used", Amount(total_.virtual_bytes),
-                        Amount(static_cast<int64_t>(static_cast<double>(size_bytes) *
-                                                    *rules_.virtual_ratio)))
-          : "";
+      virtual_limit ? fmt::format("; {} of {} virtual memory used", Amount(total_.virtual_bytes),
+                                  Amount(*virtual_limit))
+                    : "";
   return fmt::format(
       "Container [pid={},containerID={}] is running {}B beyond the '{}' memory limit. Current "
       "usage: {} of {} physical memory used{}. Killing container.\n",

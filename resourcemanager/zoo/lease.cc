@@ -1,6 +1,5 @@
 #include "resourcemanager/zoo/lease.h"
 
-#include <array>
 #include <ctime>
 
 namespace heddle::resourcemanager {

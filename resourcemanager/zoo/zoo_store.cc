@@ -7,7 +7,6 @@
 #include <boost/url/rfc/unreserved_chars.hpp>
 
 #include "proto/heddle/store.pb.h"
-#include "rpc/reply.h"
 
 namespace heddle::resourcemanager {
 namespace {
