@@ -103,7 +103,7 @@ class Reduction {
     int64_t places = 0;
     int64_t lost = std::numeric_limits<int>::max();
     for (const auto& [sequence, node] : scheduler_.nodes().all()) {
-      if (node->pool->index != group.pool) continue;
+      if (node->pool->index != group.pool || !node->in_service) continue;
       const int64_t fitting = scheduler::CountFitting(group.size, node->limit);
       places += fitting;
       if (!seat->masters.FitsIn(node->limit)) continue;
@@ -194,7 +194,9 @@ class Reduction {
     int64_t places = 0;
     Resources most;
     for (const auto& [sequence, node] : scheduler_.nodes().all()) {
-      if (!seat.pool->Contains(*node) || !NearnessOf(*node, group, seat.app->blacklist)) continue;
+      if (!node->in_service || !seat.pool->Contains(*node) ||
+          !NearnessOf(*node, group, seat.app->blacklist))
+        continue;
       const auto pinned = on_nodes_.find(node.get());
       const Resources room = pinned == on_nodes_.end() ? node->limit : node->limit - pinned->second;
       places += scheduler::CountFitting(group.size, room);

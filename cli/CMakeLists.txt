@@ -3,7 +3,7 @@ heddle_folder(
           sim/command.cc sim/output_file.cc sim/progress_bar.cc sim/runner.cc sim/variants.cc
           sim/workloads.cc
           run/command.cc run/master.cc run/session.cc run/task_output.cc
-          app.cc children.cc client.cc local.cc local_conf.cc output.cc state.cc
+          app.cc children.cc client.cc local.cc local_conf.cc logs.cc node.cc output.cc state.cc
   USES admission cluster common nodemanager proto resourcemanager rpc scheduler simulator
   PRIVATE nlohmann_json::nlohmann_json re2::re2)
 

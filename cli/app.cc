@@ -1,10 +1,7 @@
 #include "cli/app.h"
 
-#include <map>
-
 #include <absl/strings/ascii.h>
 #include <fmt/chrono.h>
-#include <google/protobuf/struct.pb.h>
 
 #include "cli/output.h"
 #include "common/text.h"
@@ -21,6 +18,8 @@ std::string ResultOf(const v1::Application& application) {
   return v1::FinalStatus_Name(application.final_status()).substr(std::size("FINAL"));
 }
 
+}  // namespace
+
 std::string LocalTime(const google::protobuf::Timestamp& time) {
   return time.seconds() == 0 ? "-" : fmt::format("{:%F %T}", fmt::localtime(time.seconds()));
 }
@@ -30,65 +29,11 @@ std::string Describe(const v1::Resources& size) {
                      size.vcores() == 1 ? "" : "s");
 }
 
-Result<v1::Application> Get(const Client& client, const std::string& id) {
+Result<v1::Application> GetApplication(const Client& client, const std::string& id) {
   v1::GetRequest request;
   request.set_application_id(rpc::ValidUtf8(id));
   return client.Await(methods::kGet, request);
 }
-
-// Prints log files as `tail` does, or gathers them for JSON.
-class LogPrinter {
- public:
-  explicit LogPrinter(bool json) : json_(json) {}
-
-  void Add(const std::string& container, const v1::ReadLogsResponse::Chunk& chunk) {
-    if (json_) {
-      files_[{container, chunk.file()}] += chunk.data();
-      return;
-    }
-    const std::string title = Harmless(fmt::format("==> {}/{} <==", container, chunk.file()));
-    if (title != title_) Print(fmt::format("{}{}\n", title_.empty() ? "" : "\n", title));
-    title_ = title;
-    Print(chunk.data());
-  }
-
-  void Finish() const {
-    if (!json_) return;
-    google::protobuf::Struct all;
-    google::protobuf::ListValue& list = *(*all.mutable_fields())["logs"].mutable_list_value();
-    for (const auto& [name, text] : files_) {
-      auto& fields = *list.add_values()->mutable_struct_value()->mutable_fields();
-      fields["container_id"].set_string_value(name.first);
-      fields["file"].set_string_value(name.second);
-      fields["text"].set_string_value(rpc::ValidUtf8(text));
-    }
-    PrintJson(all);
-  }
-
-  bool empty() const { return title_.empty() && files_.empty(); }
-
- private:
-  bool json_;
-  std::string title_;
-  std::map<std::pair<std::string, std::string>, std::string> files_;
-};
-
-Status ReadContainerLogs(const Client& client, const std::string& node,
-                         const std::string& container, LogPrinter& printer) {
-  v1::ReadLogsRequest request;
-  request.set_node(node);
-  request.set_container_id(container);
-  while (true) {
-    ASSIGN_OR_RETURN(const auto response, client.Await(methods::kReadLogs, request));
-    for (const auto& chunk : response.chunks()) {
-      (*request.mutable_offsets())[chunk.file()] += chunk.data().size();
-      printer.Add(container, chunk);
-    }
-    if (response.end()) return {};
-  }
-}
-
-}  // namespace
 
 Status ListApplications(const Client& client, const AppOptions& options) {
   v1::ListRequest request;
@@ -119,7 +64,7 @@ Status ListApplications(const Client& client, const AppOptions& options) {
 }
 
 Status ShowApplication(const Client& client, const AppOptions& options) {
-  ASSIGN_OR_RETURN(const v1::Application application, Get(client, options.id));
+  ASSIGN_OR_RETURN(const v1::Application application, GetApplication(client, options.id));
   if (options.json) {
     PrintJson(application);
     return {};
@@ -153,7 +98,7 @@ Status ShowApplication(const Client& client, const AppOptions& options) {
 }
 
 Status ExplainApplication(const Client& client, const AppOptions& options) {
-  ASSIGN_OR_RETURN(const v1::Application application, Get(client, options.id));
+  ASSIGN_OR_RETURN(const v1::Application application, GetApplication(client, options.id));
   if (options.json) {
     PrintJson(application);
     return {};
@@ -204,32 +149,6 @@ Status KillApplication(const Client& client, const AppOptions& options) {
     Print(fmt::format("{} {} {}\n", application.id(), killed ? "is" : "had already",
                       v1::ApplicationState_Name(application.state())));
   }
-  return {};
-}
-
-Status ShowLogs(const Client& client, const AppOptions& options) {
-  ASSIGN_OR_RETURN(const v1::Application application, Get(client, options.id));
-  std::vector<std::string> faults;
-  std::map<std::string, std::string> node_of_container;
-  for (const std::string& node : application.nodes()) {
-    v1::ListLogsRequest request;
-    request.set_node(node);
-    request.set_application_id(application.id());
-    const Result<v1::ListLogsResponse> response = client.Await(methods::kListLogs, request);
-    if (!response.ok()) {
-      faults.push_back(response.status().message());
-      continue;
-    }
-    for (const std::string& id : response->container_ids()) node_of_container[id] = node;
-  }
-  LogPrinter printer(options.json);
-  for (const auto& [container, node] : node_of_container) {
-    const Status status = ReadContainerLogs(client, node, container, printer);
-    if (!status.ok()) faults.push_back(status.In(container).message());
-  }
-  printer.Finish();
-  if (!faults.empty()) return {Code::kFailed, "Some logs are missing.\n" + Join(faults, "\n")};
-  if (printer.empty()) Remark(application.id() + " has no output on any node");
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "cli/output.h"
+#include "common/account.h"
 #include "common/keys.h"
 #include "rpc/managers.h"
 
@@ -12,6 +13,11 @@ namespace {
 constexpr Duration kDialTimeout{2000};
 constexpr Duration kRetryInterval{50};
 constexpr std::chrono::seconds kFailoverWait{15};  // ZooKeeper's default timeout, and some more.
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
 
 Result<rpc::Dialled> AwaitLeader(const std::vector<Address>& managers) {
   const Time start = rpc::Now();
@@ -32,13 +38,35 @@ Result<rpc::Dialled> AwaitLeader(const std::vector<Address>& managers) {
 
 }  // namespace
 
+Client::Client(std::shared_ptr<const Config> config, std::vector<Address> managers,
+               rpc::Dialled dialled, rpc::Claim claim)
+    : GrpcClient(std::move(dialled.socket), std::move(claim)),
+      config_(std::move(config)),
+      managers_(std::move(managers)),
+      index_(dialled.index) {}
+
+std::string Client::User() {
+  const std::string name = Variable("HADOOP_USER_NAME");
+  return name.empty() ? Account::Self().name : name;
+}
+
+Client Client::Over(std::shared_ptr<const Config> config, std::vector<Address> managers,
+                    rpc::Dialled dialled) {
+  // On its own machine the ResourceManager knows the account.
+  const bool is_local = rpc::IsOwnHost(rpc::PeerAddress(dialled.socket.get()).host);
+  rpc::Claim claim{is_local ? Variable("HADOOP_USER_NAME") : User()};
+  if (std::string other = Variable("HADOOP_PROXY_USER"); !other.empty())
+    claim = {std::move(other), User()};
+  return {std::move(config), std::move(managers), std::move(dialled), std::move(claim)};
+}
+
 Result<Client> Client::Connect(const Config& config) {
   SettingsReader reader(config);
   const std::vector<Address> managers = rpc::ReadGrpcAddresses(reader);
   RETURN_IF_ERROR(reader.status());
   Result<rpc::Dialled> dialled =
       managers.size() > 1 ? AwaitLeader(managers) : rpc::Connect(managers, kDialTimeout);
-  if (dialled.ok()) return Client(managers, std::move(*dialled));
+  if (dialled.ok()) return Over(std::make_shared<Config>(config), managers, std::move(*dialled));
   if (managers.size() > 1) return dialled.status();
   const Config::Entry* entry = config.Find(keys::kGrpcAddress.name);
   return Error(Code::kUnavailable,
@@ -48,9 +76,15 @@ Result<Client> Client::Connect(const Config& config) {
                entry == nullptr ? "by default" : entry->origin);
 }
 
+void Client::Pause(Duration time) {
+  rpc::Timer timer;
+  timer.After(time, [] { rpc::EventLoop::Main().Stop(); });
+  rpc::EventLoop::Main().Run();
+}
+
 Status Client::Reconnect() {
   ASSIGN_OR_RETURN(rpc::Dialled dialled, rpc::Connect(managers_, kDialTimeout));
-  *this = Client(managers_, std::move(dialled));
+  *this = Over(config_, managers_, std::move(dialled));
   return {};
 }
 

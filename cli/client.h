@@ -15,7 +15,8 @@ class Client : public rpc::GrpcClient {
  public:
   static constexpr std::chrono::seconds kTimeout{60};
 
-  // Under HA it finds the active one, and waits through a failover.
+  // Under HA it finds the active one, and waits through a failover. As Hadoop's clients do, it
+  // calls as $HADOOP_USER_NAME and for $HADOOP_PROXY_USER, if those are set.
   static Result<Client> Connect(const Config& config);
 
   // Later calls go to whichever is active now. It tries once.
@@ -40,12 +41,19 @@ class Client : public rpc::GrpcClient {
     return std::move(*outcome);
   }
 
- private:
-  Client(std::vector<Address> managers, rpc::Dialled dialled)
-      : GrpcClient(std::move(dialled.socket)),
-        managers_(std::move(managers)),
-        index_(dialled.index) {}
+  const Config& config() const { return *config_; }
+  // The name that it calls under.
+  static std::string User();
+  // Runs the main loop for that long.
+  static void Pause(Duration time);
 
+ private:
+  Client(std::shared_ptr<const Config> config, std::vector<Address> managers, rpc::Dialled dialled,
+         rpc::Claim claim);
+  static Client Over(std::shared_ptr<const Config> config, std::vector<Address> managers,
+                     rpc::Dialled dialled);
+
+  std::shared_ptr<const Config> config_;
   std::vector<Address> managers_;
   size_t index_;
 };

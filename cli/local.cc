@@ -45,6 +45,7 @@ class LocalCluster {
                              {keys::kNodeStoreFolder.name, LocalFolderOf(name)},
                              {keys::kLogFolders.name, folder_ / name / "logs"},
                              {keys::kNodeSupervised.name, "false"},
+                             {keys::kNodeWebAddress.name, "localhost:0"},
                              {keys::kShufflePort.name, "0"}}));
     }
     const std::string news = fmt::format("A cluster of {} node{} is ready in {}", options_.nodes,

@@ -32,7 +32,7 @@ bool AreFree(int first_port, int count) {
 
 // The search starts where the folder's name says, so that clusters started together differ.
 Result<int> ChoosePorts(const fs::path& folder, bool ha) {
-  if (!ha && folder == DefaultLocalFolder() && AreFree(kHadoopPort, kPortsPerManager - 1))
+  if (!ha && folder == DefaultLocalFolder() && AreFree(kHadoopPort, kPortsPerManager))
     return kHadoopPort;
   const int start = static_cast<int>(fs::hash_value(folder) % kPortSets);
   for (int i = 0; i < kPortSets; ++i) {
@@ -63,11 +63,10 @@ Status WriteSite(const fs::path& path, const Properties& properties) {
   return {};
 }
 
-// `suffix` ends each key. The web port is only for HA.
+// `suffix` ends each key.
 void AddAddresses(int port, const std::string& suffix, Properties& site) {
   for (const AddressKey* key : {&keys::kMasterAddress, &keys::kGrpcAddress, &keys::kClientAddress,
                                 &keys::kAdminAddress, &keys::kWebAddress}) {
-    if (key == &keys::kWebAddress && suffix.empty()) break;
     site.emplace_back(fmt::format("{}{}", key->name, suffix), Address{kHost, port++}.ToString());
   }
 }
@@ -115,6 +114,8 @@ Status WriteLocalConf(const fs::path& folder, bool ha) {
   Properties site;
   site.emplace_back(keys::kAuxServices.name, "mapreduce_shuffle");
   site.emplace_back(keys::kDetectHardware.name, "false");  // No node has the machine to itself.
+  site.emplace_back(keys::kDiskFull.name,
+                    "100");  // Nor the disk, which on a laptop is often nearly full.
   site.emplace_back(keys::kManagerHost.name, kHost);
   if (ha) {
     RETURN_IF_ERROR(AddHa(folder, port, site));

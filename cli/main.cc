@@ -14,6 +14,8 @@
 #include "cli/config/commands.h"
 #include "cli/local.h"
 #include "cli/local_conf.h"
+#include "cli/logs.h"
+#include "cli/node.h"
 #include "cli/output.h"
 #include "cli/run/command.h"
 #include "cli/sim/command.h"
@@ -39,6 +41,7 @@ class CommandLine {
     AddLocal();
     AddRun();
     AddApp();
+    AddNode();
     AddConfig();
     AddSim();
     AddState();
@@ -208,11 +211,39 @@ class CommandLine {
         AddRemote(group, "kill", "Kill an application and its containers", KillApplication);
     kill.add_option("--reason", app_options_.reason, "Goes into its diagnostics");
     CLI::App& logs = AddRemote(group, "logs", "Print an application's log files", ShowLogs);
+    logs.add_flag("-f,--follow", app_options_.follow, "Go on until the application has ended")
+        ->excludes("--json");
     CLI::App& why = AddRemote(app_, "why", "Say what an application waits for", ExplainApplication);
     for (CLI::App* command : {&status, &kill, &logs, &why}) {
       command->add_option("id", app_options_.id, "Such as application_1700000000000_0001")
           ->required();
     }
+  }
+
+  void AddNode() {
+    CLI::App& group =
+        Add(app_, "node", "List nodes, and take them out of service and back", nullptr);
+    group.callback(nullptr)->require_subcommand(1);
+    AddRemote(group, "list", "List nodes, and why any takes no work", ListNodes);
+    CLI::App& cordon = AddRemote(group, "cordon", "Give nodes no new containers", CordonNodes);
+    CLI::App& drain =
+        AddRemote(group, "drain", "Cordon nodes, and wait for their containers and shuffle output",
+                  DrainNodes);
+    CLI::App& uncordon = AddRemote(group, "uncordon", "Give nodes work again", UncordonNodes);
+    for (CLI::App* command : {&cordon, &drain, &uncordon}) {
+      command
+          ->add_option("nodes", app_options_.nodes, "Each is HOST:PORT, or HOST for all its nodes")
+          ->required();
+      if (command != &uncordon)
+        command->add_option("--reason", app_options_.reason, "Shown with the nodes");
+    }
+    drain
+        .add_option("--deadline", app_options_.deadline,
+                    "Then end what is left: 10m, or none (default: the site's, 1h)")
+        ->type_name("TIME");
+    drain.add_flag("--detach", app_options_.detach, "Do not wait. The drain goes on either way");
+    AddConf(Add(app_, "credential", "Make what daemons on different machines know each other by",
+                WithConfig(MakeCredential)));
   }
 
   void AddConfig() {
@@ -241,22 +272,22 @@ class CommandLine {
     });
   }
 
-  void AddState() {
-    const auto with_config =
-        [this](const std::function<Status(const Config&)>& function) -> Action {
-      return [this, function]() -> Result<int> {
-        RETURN_IF_ERROR(NeedConf());
-        ASSIGN_OR_RETURN(const Config config, Config::Load(conf_, resourcemanager::kSiteFiles));
-        RETURN_IF_ERROR(function(config));
-        return 0;
-      };
+  Action WithConfig(const std::function<Status(const Config&)>& function) {
+    return [this, function]() -> Result<int> {
+      RETURN_IF_ERROR(NeedConf());
+      ASSIGN_OR_RETURN(const Config config, Config::Load(conf_, resourcemanager::kSiteFiles));
+      RETURN_IF_ERROR(function(config));
+      return 0;
     };
+  }
+
+  void AddState() {
     CLI::App& group =
         AddGroup("state", "List what the ResourceManager has stored",
-                 with_config([this](const Config& config) { return ShowState(config, json_); }));
+                 WithConfig([this](const Config& config) { return ShowState(config, json_); }));
     group.add_flag("--json", json_, "Print JSON");
     CLI::App& remove = Add(group, "remove", "Take one application out of the store",
-                           with_config([this](const Config& config) {
+                           WithConfig([this](const Config& config) {
                              return RemoveFromState(config, app_options_.id);
                            }));
     remove.add_option("id", app_options_.id, "Its containers are stopped at the next start")

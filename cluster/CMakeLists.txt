@@ -16,5 +16,7 @@ heddle_folder(
           rules/tags.cc
           settings.cc
           state.cc
+          upkeep/suspects.cc
+          upkeep/upkeep.cc
   USES common scheduler admission
   PUBLIC Boost::headers)

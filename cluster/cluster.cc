@@ -33,6 +33,7 @@ Status Cluster::Refresh(const Settings& settings, const User& user) {
   RETURN_IF_ERROR(state_.scheduler.Reconfigure(settings.policy));
   state_.access = settings.access;
   state_.start_deadlines = settings.start_deadlines;
+  state_.max_priority = settings.max_priority;
   if (state_.settings.labels_enabled) labels_.Declare(settings.labels);
   return {};
 }
@@ -45,6 +46,7 @@ void Cluster::Advance(Time now, Duration wall_clock_lead) {
     if (state_.scheduler.queues().At(path) == nullptr) state_.outcomes.erase(path);
   }
   nodes_.Expire();
+  suspects_.Expire();
   masters_.Expire();
   applications_.Expire();
   life_cycle_.Preempt();
@@ -52,6 +54,7 @@ void Cluster::Advance(Time now, Duration wall_clock_lead) {
 }
 
 std::vector<Effect> Cluster::Settle() {
+  nodes_.EndDrains();
   life_cycle_.GrantAll();
   life_cycle_.ForgetOldApplications();
   return std::exchange(state_.effects, {});
@@ -59,7 +62,8 @@ std::vector<Effect> Cluster::Settle() {
 
 Time Cluster::next_deadline() const {
   return std::min({state_.scheduler.next_deadline(), nodes_.next_deadline(),
-                   masters_.next_deadline(), applications_.next_deadline(), jams_.next_deadline()});
+                   suspects_.next_deadline(), masters_.next_deadline(),
+                   applications_.next_deadline(), jams_.next_deadline()});
 }
 
 }  // namespace heddle::cluster

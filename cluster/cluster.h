@@ -35,13 +35,14 @@ class Cluster {
 
   Time next_deadline() const;
 
-  // Takes up the queues, the access lists and the labels of `settings`, or fails and changes
-  // nothing.
+  // Takes up the queues, the access lists, the labels and the highest priority of `settings`, or
+  // fails and changes nothing.
   Status Refresh(const Settings& settings, const User& user);
 
   Applications& applications() { return applications_; }
   Masters& masters() { return masters_; }
   Nodes& nodes() { return nodes_; }
+  Upkeep& upkeep() { return upkeep_; }
   Labels& labels() { return labels_; }
   Recovery& recovery() { return recovery_; }
 
@@ -55,13 +56,15 @@ class Cluster {
  private:
   State state_;
   Containers containers_{state_};
-  LifeCycle life_cycle_{state_, containers_};
+  Upkeep upkeep_{state_};
+  Suspects suspects_{state_, upkeep_};
+  LifeCycle life_cycle_{state_, containers_, suspects_};
   Applications applications_{state_, life_cycle_};
   Masters masters_{state_, containers_, life_cycle_};
   Jams jams_{state_, life_cycle_};
   Labels labels_{state_};
   Recovery recovery_{state_, containers_, life_cycle_, applications_, labels_};
-  Nodes nodes_{state_, containers_, life_cycle_, labels_, recovery_};
+  Nodes nodes_{state_, containers_, life_cycle_, labels_, recovery_, upkeep_};
 };
 
 }  // namespace heddle::cluster

@@ -37,6 +37,7 @@ void LifeCycle::StartAttempt(Application& application, Duration delay) {
 }
 
 void LifeCycle::AskForMaster(Application& application) {
+  suspects_.SteerMaster(application);
   state_.scheduler.AskForMaster(*application.claim, application.submission.master_asks);
 }
 
@@ -86,6 +87,7 @@ void LifeCycle::MarkRegistered(Application& application, MasterEndpoint endpoint
   application.attempt().endpoint = std::move(endpoint);
   application.diagnostics.clear();
   state_.scheduler.NoteRegistered(*application.claim);
+  suspects_.OnRegistered(application);
   SetState(application, ApplicationState::kRunning);
 }
 
@@ -171,6 +173,7 @@ void LifeCycle::Kill(Application& application, const std::string& why) {
 }
 
 void LifeCycle::EndContainer(Container& container, ContainerExit exit) {
+  suspects_.OnExit(container, exit.status);
   if (!container.is_master) return containers_.Remove(container, std::move(exit));
   Application& application = *container.application;
   containers_.Remove(container, {});
@@ -236,6 +239,7 @@ void LifeCycle::Retire(Application& application) {
   }
   state_.live_applications.erase(application.id());
   application.mailbox = {};
+  application.failed_launches.clear();
   Archive(application);
 }
 

@@ -4,6 +4,7 @@
 
 #include "cluster/containers.h"
 #include "cluster/state.h"
+#include "cluster/upkeep/suspects.h"
 
 namespace heddle::cluster {
 
@@ -12,7 +13,8 @@ class LifeCycle {
  public:
   static constexpr size_t kMaxDiagnosticsBytes = 64 << 10;
 
-  LifeCycle(State& state, Containers& containers) : state_(state), containers_(containers) {}
+  LifeCycle(State& state, Containers& containers, Suspects& suspects)
+      : state_(state), containers_(containers), suspects_(suspects) {}
 
   // With a `delay`, it asks for its AM only when its alarm has gone off.
   void StartAttempt(Application& application, Duration delay = {});
@@ -70,6 +72,7 @@ class LifeCycle {
 
   State& state_;
   Containers& containers_;
+  Suspects& suspects_;
 };
 
 }  // namespace heddle::cluster

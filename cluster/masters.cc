@@ -232,7 +232,7 @@ Allocation Masters::Collect(Application& application) {
   }
   for (auto change = state_.node_changes.upper_bound(mailbox.node_changes_seen);
        change != state_.node_changes.end(); ++change) {
-    reply.changed_nodes.push_back(change->second->Report());
+    reply.changed_nodes.push_back(state_.Report(*change->second));
   }
   mailbox.node_changes_seen = state_.last_node_change;
   return reply;

@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "common/prefetch.h"
+#include "common/text.h"
 
 namespace heddle::cluster {
+
+constexpr size_t kMaxSicknessBytes = 4096;
 
 Node* Nodes::FindRunning(const NodeId& id) {
   const auto node = state_.nodes.find(id);
@@ -21,27 +24,29 @@ Status Nodes::Join(const NodeInventory& inventory) {
   }
   RETURN_IF_ERROR(labels_.Adopt(inventory.label));
   Node& node = state_.nodes[inventory.id];
-  // A node keeps its rack while it runs: a script that fails once must not cost its containers.
-  if (node.room != nullptr && node.capacity != inventory.capacity) {
-    Remove(node, NodeState::kShutdown, "Container released on a node that changed its size");
-  }
   if (node.name == nullptr || node.name->http_address != inventory.http_address) {
     node.name = &state_.node_names.emplace_back(NodeName{inventory.id, inventory.http_address});
   }
   node.own_label = inventory.label;
   node.incarnation = inventory.incarnation;
   state_.NoteUnsaved(inventory.id);
+  node.id = inventory.id;
+  node.capacity = inventory.capacity;
+  node.address = inventory.address;
+  node.sickness = Truncate(inventory.sickness, kMaxSicknessBytes);
+  node.shuffles = {inventory.shuffles.begin(), inventory.shuffles.end()};
+  node.is_reachable = true;
+  // A node keeps its rack while it runs: a script that fails once must not move it.
   if (node.room == nullptr) {
-    node.id = inventory.id;
     node.rack = inventory.rack;
-    node.capacity = inventory.capacity;
-    node.room = &state_.scheduler.AddNode(node.id, node.rack, node.capacity, labels_.PoolOf(node));
+    // At first it has room for whatever may have been granted before a restart.
+    const Resources room = Max(node.capacity, upkeep_.SizeOf(node));
+    node.room = &state_.scheduler.AddNode(node.id, node.rack, room, labels_.PoolOf(node));
     state_.gone_nodes.Erase(node.id);
-    NoteChange(node, NodeState::kRunning);
+    state_.SetState(node, NodeState::kRunning);
   }
   node.room->owner = node.name;
   labels_.Apply(node);
-  state_.scheduler.SetOpen(*node.room, true);
   Heartbeat(node.id);
   recovery_.OnJoined(node, inventory.containers);
 
@@ -54,6 +59,7 @@ Status Nodes::Join(const NodeInventory& inventory) {
   for (const ContainerNews& news : inventory.containers) Report(node.id, news);
   EndContainers({missing.begin(), missing.end()}, "Container was lost when its node reconnected");
   for (const ApplicationId& id : inventory.applications) NoteApplication(node, id);
+  upkeep_.OnJoined(node);
   return {};
 }
 
@@ -91,8 +97,42 @@ void Nodes::NoteApplication(const Node& node, const ApplicationId& id) {
   }
 }
 
-void Nodes::Disconnect(const NodeId& id) {
-  if (Node* node = FindRunning(id)) state_.scheduler.SetOpen(*node->room, false);
+void Nodes::ReportHealth(const NodeId& id, const std::string& sickness) {
+  if (Node* node = FindRunning(id)) {
+    node->sickness = Truncate(sickness, kMaxSicknessBytes);
+    upkeep_.Apply(*node);
+  }
+}
+
+void Nodes::NoteShuffle(const NodeId& id, const ApplicationId& application) {
+  if (Node* node = FindRunning(id)) {
+    std::erase_if(node->shuffles, [this](const ApplicationId& each) {
+      return !state_.live_applications.contains(each);
+    });
+    node->shuffles.insert(application);
+  }
+}
+
+void Nodes::SetReachable(const NodeId& id, bool is_reachable) {
+  if (Node* node = FindRunning(id)) {
+    node->is_reachable = is_reachable;
+    upkeep_.Apply(*node);
+  }
+}
+
+void Nodes::EndDrains() {
+  while (const std::optional<ContainerId> id = upkeep_.NextExcess()) {
+    life_cycle_.AbortContainer(*state_.FindContainer(*id),
+                               "Container released on a node that has been made smaller");
+  }
+  for (const auto& [node, must_leave] : upkeep_.TakeDrained()) {
+    const std::string why = "Container released on a node that has been decommissioned";
+    for (const ContainerId& id : node->Containers()) {
+      if (Container* container = state_.FindContainer(id))
+        life_cycle_.AbortContainer(*container, why);
+    }
+    if (must_leave && node->room != nullptr) Remove(*node, NodeState::kDecommissioned, why);
+  }
 }
 
 void Nodes::Leave(const NodeId& id) {
@@ -106,7 +146,10 @@ void Nodes::Remove(Node& node, NodeState state, const std::string& why) {
   state_.scheduler.RemoveNode(*std::exchange(node.room, nullptr));
   state_.silent_nodes.Erase(node.id);
   state_.gone_nodes.Renew(node.id, state_.now);
-  NoteChange(node, state);
+  node.reason.clear();
+  node.suspicion.clear();
+  upkeep_.Apply(node);
+  state_.SetState(node, state);
 }
 
 void Nodes::EndContainers(const std::vector<ContainerId>& ids, const std::string& why) {
@@ -118,21 +161,13 @@ void Nodes::EndContainers(const std::vector<ContainerId>& ids, const std::string
   }
 }
 
-void Nodes::NoteChange(Node& node, NodeState state) {
-  node.state = state;
-  state_.NoteUnsaved(node.id);
-  state_.node_changes.erase(node.last_change);
-  node.last_change = ++state_.last_node_change;
-  state_.node_changes[node.last_change] = &node;
-}
-
 void Nodes::Expire() {
   // AMs must hear of these, as nothing else tells them that their tasks there have gone.
   for (const auto& [id, stored] : recovery_.Expire()) {
     const NodeName& name = state_.node_names.emplace_back(NodeName{id, stored.http_address});
     Node& node = state_.nodes[id] = {id, &name, stored.rack, stored.label, stored.capacity};
     state_.gone_nodes.Renew(id, state_.now);
-    NoteChange(node, NodeState::kLost);
+    state_.SetState(node, NodeState::kLost);
     state_.effects.emplace_back(effect::NodeLost{id});
   }
   while (const std::optional<NodeId> id = state_.silent_nodes.PopExpired(state_.now)) {
@@ -147,7 +182,7 @@ void Nodes::Expire() {
 
 Time Nodes::next_deadline() const {
   return std::min({state_.silent_nodes.next_deadline(), state_.gone_nodes.next_deadline(),
-                   recovery_.next_deadline()});
+                   recovery_.next_deadline(), upkeep_.next_deadline()});
 }
 
 }  // namespace heddle::cluster

@@ -51,7 +51,21 @@ enum class AttemptState {
 // Numbered as on the wire.
 enum class FinalStatus { kUndefined, kSucceeded, kFailed, kKilled, kEnded };
 
-enum class NodeState { kRunning, kLost, kShutdown };
+// Only kRunning gets new containers. A node that is unhealthy or drains keeps those that it has.
+enum class NodeState {
+  kRunning,
+  kLost,
+  kShutdown,
+  kUnhealthy,
+  kCordoned,
+  kDraining,
+  kDecommissioned
+};
+inline std::string_view NameOf(NodeState state) {
+  constexpr std::array kNames = {"running",  "lost",     "shut down",     "unhealthy",
+                                 "cordoned", "draining", "decommissioned"};
+  return kNames.at(static_cast<size_t>(state));
+}
 
 // What a container should run. The core passes it on unread.
 using Launch = std::shared_ptr<const std::string>;
@@ -92,6 +106,7 @@ struct AttemptReport {
   AttemptId id;
   AttemptState state = AttemptState::kScheduled;
   std::optional<ContainerId> master;
+  NodeId master_node;
   MasterEndpoint endpoint;
   std::string diagnostics;
   float progress = 0;
@@ -111,8 +126,9 @@ struct ContainerInfo {
   AskKey key;
   bool is_master = false;
   Time created;
-  std::string label;    // Its node's.
-  int32_t version = 0;  // How often it has been resized.
+  std::string label;                       // Its node's.
+  int32_t version = 0;                     // How often it has been resized.
+  Standing standing = Standing::kClaimed;  // Of its user.
 };
 
 struct GrantedContainer : ContainerInfo {
@@ -175,6 +191,9 @@ struct NodeReport {
   int containers = 0;
   Time last_heard;
   std::string label;
+  std::string reason;      // Why it takes no work.
+  Time deadline = kNever;  // Of its drain.
+  int shuffles = 0;        // Live applications whose output its drain waits for.
 };
 
 // What the core needs done. Each is for the driver to carry out, in order.
@@ -224,6 +243,12 @@ struct NodeLost {
   NodeId node;
 };
 
+// It is no longer part of the cluster, and must shut down.
+struct DismissNode {
+  NodeId node;
+  std::string reason;
+};
+
 // Applications wait for each other's room.
 struct Standstill {
   std::string text;
@@ -237,9 +262,9 @@ struct Notice {
 
 }  // namespace effect
 
-using Effect =
-    std::variant<effect::StartContainer, effect::ResizeContainer, effect::StopContainer,
-                 effect::ForgetContainer, effect::FinishApplication, effect::ApplicationChanged,
-                 effect::WakeMaster, effect::NodeLost, effect::Standstill, effect::Notice>;
+using Effect = std::variant<effect::StartContainer, effect::ResizeContainer, effect::StopContainer,
+                            effect::ForgetContainer, effect::FinishApplication,
+                            effect::ApplicationChanged, effect::WakeMaster, effect::NodeLost,
+                            effect::DismissNode, effect::Standstill, effect::Notice>;
 
 }  // namespace heddle::cluster

@@ -12,6 +12,9 @@ void Recovery::Begin(int64_t epoch, Changes stored) {
   for (const auto& [id, node] : stored.nodes) {
     if (node) std::ignore = labels_.Adopt(node->label);  // If it fails, so will the node's Join().
   }
+  for (auto& [id, orders] : stored.orders) {
+    if (orders) state_.orders[id] = std::move(*orders);
+  }
   RestoreApplications(stored);
 
   const bool any_runs = std::ranges::any_of(state_.live_applications, [](const auto& entry) {
@@ -93,7 +96,12 @@ Changes Recovery::TakeChanges() {
     std::optional<StoredNode>& record = changes.nodes[id];
     if (found == state_.nodes.end() || found->second.room == nullptr) continue;
     const Node& node = found->second;
-    record = {node.name->http_address, node.rack, node.own_label, node.capacity, node.incarnation};
+    record = {node.name->http_address, node.rack,        node.own_label,
+              node.capacity,           node.incarnation, node.address};
+  }
+  for (const NodeId& id : unsaved.orders) {
+    const auto found = state_.orders.find(id);
+    changes.orders[id] = found == state_.orders.end() ? std::nullopt : std::optional(found->second);
   }
   if (unsaved.labels) changes.labels = labels_.Describe();
   return changes;

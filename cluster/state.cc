@@ -4,17 +4,6 @@
 
 namespace heddle::cluster {
 
-NodeReport Node::Report() const {
-  NodeReport report{id, name->http_address, rack, state, capacity};
-  report.last_heard = last_heard;
-  if (room != nullptr) {
-    report.used = room->used;
-    report.containers = static_cast<int>(room->grants.size());
-    report.label = room->pool->label;
-  }
-  return report;
-}
-
 std::vector<ContainerId> Node::Containers() const {
   std::vector<ContainerId> ids;
   if (room == nullptr) return ids;
@@ -33,7 +22,8 @@ ContainerInfo Container::Info() const {
           .is_master = is_master,
           .created = created,
           .label = *label,
-          .version = version};
+          .version = version,
+          .standing = application->submission.user.standing};
 }
 
 std::vector<Container*> Application::Containers() const {
@@ -118,6 +108,30 @@ void State::NoteUnsaved(const ApplicationId& id) {
 
 void State::NoteUnsaved(const NodeId& id) {
   if (unsaved) unsaved->nodes.insert(id);
+}
+
+NodeReport State::Report(const Node& node) const {
+  NodeReport report{node.id, node.name->http_address, node.rack, node.state, node.capacity};
+  report.last_heard = node.last_heard;
+  report.reason = node.reason;
+  if (node.room == nullptr) return report;
+  report.capacity = node.room->size;
+  report.used = node.room->used;
+  report.containers = static_cast<int>(node.room->grants.size());
+  report.label = node.room->pool->label;
+  if (node.state != NodeState::kDraining) return report;
+  report.deadline = orders.at(node.id).deadline;
+  report.shuffles = static_cast<int>(std::ranges::count_if(
+      node.shuffles, [this](const ApplicationId& id) { return live_applications.contains(id); }));
+  return report;
+}
+
+void State::SetState(Node& node, NodeState state) {
+  node.state = state;
+  NoteUnsaved(node.id);
+  node_changes.erase(node.last_change);
+  node.last_change = ++last_node_change;
+  node_changes[node.last_change] = &node;
 }
 
 void State::SetAlarm(Application& application, Time time) {

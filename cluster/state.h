@@ -29,19 +29,25 @@ struct Allocation;
 struct Application;
 
 struct Node {
-  NodeReport Report() const;
   std::vector<ContainerId> Containers() const;  // In order.
 
   NodeId id;
   const NodeName* name = nullptr;
   std::string rack;
   std::string own_label;  // The one that it reports.
-  Resources capacity;
+  Resources capacity;     // As it says.
+  std::string address;
   NodeState state = NodeState::kRunning;
   Time last_heard;
   int64_t incarnation = 0;
   int64_t last_change = 0;          // Its key in State::node_changes.
-  scheduler::Node* room = nullptr;  // Set while it is running. Its owner is `name`.
+  scheduler::Node* room = nullptr;  // Set until it is lost or leaves. Its owner is `name`.
+
+  bool is_reachable = true;
+  std::string sickness;              // What it reports.
+  std::string suspicion;             // Why it has been set aside.
+  std::string reason;                // For its state.
+  std::set<ApplicationId> shuffles;  // It serves their output. Some may have ended.
 };
 
 struct Container : scheduler::Grant {
@@ -98,6 +104,7 @@ struct Application : ApplicationFacts {
   absl::flat_hash_set<const NodeName*> nodes_used;
   UsageMeter usage;
   bool has_done_work = false;  // It has started a task, or submitted a child.
+  std::map<NodeId, std::vector<int>> failed_launches;  // With the attempts that they ended.
   std::optional<Duration> start_within;
   Time deadline = kNever;  // Its key in State::lifetimes.
   Time alarm = kNever;     // Its key in State::alarms.
@@ -118,11 +125,14 @@ struct State {
 
   // What has changed since the store was last told.
   struct Unsaved {
-    bool empty() const { return applications.empty() && nodes.empty() && !labels; }
+    bool empty() const {
+      return applications.empty() && nodes.empty() && orders.empty() && !labels;
+    }
 
     std::set<ApplicationId> applications;
     std::vector<ApplicationId> submitted;
     std::set<NodeId> nodes;
+    std::set<NodeId> orders;
     bool labels = false;
   };
 
@@ -157,6 +167,10 @@ struct State {
 
   Time wall_time() const { return now + wall_clock_lead; }
 
+  NodeReport Report(const Node& node) const;
+  // AMs hear of it.
+  void SetState(Node& node, NodeState state);
+
   void SetAlarm(Application& application, Time time);
 
   // Wakes the AM, if it waits for news.
@@ -169,6 +183,7 @@ struct State {
 
   AccessSettings access;
   StartDeadlines start_deadlines;
+  int max_priority = settings.max_priority;
   scheduler::Scheduler scheduler;
 
   std::map<ApplicationId, Application> applications;
@@ -182,6 +197,8 @@ struct State {
   std::deque<NodeName> node_names;
   std::map<int64_t, const Node*> node_changes;  // Each node's latest change, in order.
   int64_t last_node_change = 0;
+  std::map<NodeId, NodeOrders> orders;
+  std::set<NodeId> closed_nodes;  // Those that are there, but take no work.
   int64_t node_token_generation = 0;
 
   std::map<std::string, int> labels;              // The index of each one's pool.

@@ -14,7 +14,6 @@
 namespace heddle::cluster {
 
 struct Attempt : AttemptReport {
-  NodeId master_node;
   bool counts_as_failure = false;
   int64_t tasks_started = 0;  // Not stored.
 };
@@ -54,6 +53,28 @@ struct StoredNode {
   std::string label;  // That it reports.
   Resources capacity;
   int64_t incarnation = 0;
+  std::string address;  // That it calls from, if that is another machine's.
+};
+
+// What administrators have said of a node, which need not be running.
+struct NodeOrders {
+  enum class Service { kOpen, kCordoned, kDraining, kDrained };  // Numbered as in the store.
+
+  struct Size {
+    bool operator==(const Size&) const = default;
+
+    Resources ordered;
+    Resources own;           // What the node said then. The order lapses if it says another.
+    Time deadline = kNever;  // For containers that no longer fit.
+  };
+
+  bool operator==(const NodeOrders&) const = default;
+
+  Service service = Service::kOpen;
+  std::string reason;
+  Time deadline = kNever;    // Of a drain. Times are the wall clock's.
+  bool is_unlisted = false;  // It drains because of the include and exclude files.
+  std::optional<Size> size;
 };
 
 // What administrators have changed.
@@ -65,10 +86,11 @@ struct StoredLabels {
 // Records to replace, or with no value to remove. All that a store holds is the change from
 // nothing.
 struct Changes {
-  bool empty() const { return applications.empty() && nodes.empty() && !labels; }
+  bool empty() const { return applications.empty() && nodes.empty() && orders.empty() && !labels; }
 
   std::map<ApplicationId, std::optional<StoredApplication>> applications;
   std::map<NodeId, std::optional<StoredNode>> nodes;
+  std::map<NodeId, std::optional<NodeOrders>> orders;
   std::optional<StoredLabels> labels;
   std::vector<ApplicationId> submitted;  // Those of the applications that are new.
 };

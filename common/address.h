@@ -14,6 +14,10 @@ struct Address {
   static Result<Address> Parse(std::string_view text, int default_port = -1);
 
   std::string ToString() const;
+  // By its text alone.
+  bool IsLoopback() const {
+    return host == "localhost" || host == "::1" || host.starts_with("127.");
+  }
   auto operator<=>(const Address&) const = default;
 
   template <typename H>

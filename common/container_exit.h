@@ -17,6 +17,7 @@ struct ContainerExit {
   static constexpr int kStoppedByMaster = -105;
   static constexpr int kStoppedByManager = -106;
   static constexpr int kApplicationEnded = -107;
+  static constexpr int kTooManyLogs = -109;
 
   int status = kUnset;
   std::string diagnostics;

@@ -27,6 +27,8 @@ class ExpiryList {
     position->second->deadline = now + lifespan_;
   }
 
+  bool Contains(const Key& key) const { return positions_.contains(key); }
+
   // Returns whether `key` was there.
   bool Erase(const Key& key) {
     const auto position = positions_.extract(key);

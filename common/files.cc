@@ -20,12 +20,31 @@ Result<UniqueFd> Open(const fs::path& path, int flags) {
 }
 
 Result<OpenedFile> OpenRegularFile(const fs::path& path) {
-  ASSIGN_OR_RETURN(UniqueFd fd, Open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
+  return OpenRegularFileIn(path.parent_path() / ".", path.filename());
+}
+
+Result<OpenedFile> OpenRegularFileIn(const fs::path& folder, const fs::path& relative) {
+  const fs::path path = (folder / relative).lexically_normal();
+  UniqueFd fd(open(folder.c_str(), O_PATH | O_CLOEXEC));
+  for (auto part = relative.begin(); fd.valid() && part != relative.end();) {
+    const char* name = part->c_str();
+    const int kind = ++part == relative.end() ? O_RDONLY | O_NONBLOCK : O_PATH | O_DIRECTORY;
+    fd = UniqueFd(openat(fd.get(), name, kind | O_NOFOLLOW | O_CLOEXEC));
+  }
+  if (!fd.valid()) return ErrnoError("open " + path.string());
   struct stat info {};
   if (fstat(fd.get(), &info) != 0 || !S_ISREG(info.st_mode)) {
     return Error(Code::kFailed, "{} is not a regular file", path.string());
   }
   return OpenedFile{std::move(fd), static_cast<uint64_t>(info.st_size)};
+}
+
+Result<std::string> ReadFile(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::canonical(path, error);
+  RETURN_IF_ERROR(SystemError(error, "read " + path.string()));
+  ASSIGN_OR_RETURN(const OpenedFile file, OpenRegularFile(real));
+  return ReadAt(file.fd, 0, file.size);
 }
 
 Result<std::string> ReadAt(const UniqueFd& file, uint64_t offset, size_t max_bytes) {

@@ -44,6 +44,11 @@ struct OpenedFile {
 
 // For reading what a container wrote: refuses a link, a pipe or a device, and never blocks.
 Result<OpenedFile> OpenRegularFile(const fs::path& path);
+// The same, and it follows no link on the way from `folder` either.
+Result<OpenedFile> OpenRegularFileIn(const fs::path& folder, const fs::path& relative);
+
+// The whole of a file that an operator has written. It may be a link.
+Result<std::string> ReadFile(const fs::path& path);
 
 // Fewer than `max_bytes` come back only at the end of the file.
 Result<std::string> ReadAt(const UniqueFd& file, uint64_t offset, size_t max_bytes);

@@ -37,8 +37,14 @@ inline const DurationKey kGroupsLifespan{"hadoop.security.groups.cache.secs", "3
 inline const BoolKey kLabelsEnabled{"yarn.node-labels.enabled", "false", "Nodes may have labels."};
 inline const ListKey kAllowedUsers{
     "heddle.security.allowed-users", "",
-    "Local accounts, besides the daemon's own and root, that may use the cluster. Their jobs run "
-    "as the daemon's user."};
+    "Local accounts, besides the daemon's own and root, whose jobs may run as the daemon's user. "
+    "`*` is all."};
+inline const TextKey kCredentialFile{
+    "heddle.security.credential", "secrets/heddle.pem",
+    "What daemons on different machines know each other by. A relative path starts at the "
+    "configuration folder."};
+inline const TextKey kAuditFile{"heddle.security.audit-file", "",
+                                "Refusals and changes go here. Unset means the daemon's own log."};
 inline const SizeKey kMaxCallSize{"ipc.maximum.data.length", "134217728", 1,
                                   "The largest Hadoop IPC call."};
 inline const ListKey kResourceTypes{"yarn.resource-types", "",
@@ -62,9 +68,28 @@ inline const AddressKey kGrpcAddress{"yarn.resourcemanager.resource-tracker.addr
 inline const AddressKey kAdminAddress{"yarn.resourcemanager.admin.address",
                                       "${yarn.resourcemanager.hostname}:8033",
                                       "Serves `yarn rmadmin`."};
-inline const AddressKey kWebAddress{"yarn.resourcemanager.webapp.address",
-                                    "${yarn.resourcemanager.hostname}:8088",
-                                    "Under HA, says over HTTP which ResourceManager is active."};
+inline const AddressKey kWebAddress{
+    "yarn.resourcemanager.webapp.address", "${yarn.resourcemanager.hostname}:8088",
+    "Serves `yarn logs -am`, and says which ResourceManager is active."};
+inline const ListKey kAllowedHosts{
+    "heddle.security.allowed-hosts", "",
+    "Names, addresses and ranges, such as `10.1.0.0/16`, from which clients may call under any "
+    "name. The cluster's own machines always may."};
+inline const TextKey kProxyHosts{"hadoop.proxyuser.<user>.hosts", "",
+                                 "The hosts from which the user may act for others."};
+inline const TextKey kProxyUsers{"hadoop.proxyuser.<user>.users", "", "Whom the user may act for."};
+inline const TextKey kProxyGroups{"hadoop.proxyuser.<user>.groups", "",
+                                  "The groups whose members the user may act for."};
+inline const BoolKey kServiceAcls{
+    "hadoop.security.authorization", "false",
+    "`hadoop-policy.xml` says who may be a client, and who may call the admin port."};
+inline const TextKey kIncludeFile{"yarn.resourcemanager.nodes.include-path", "",
+                                  "If it lists any host, only those may be nodes."};
+inline const TextKey kExcludeFile{"yarn.resourcemanager.nodes.exclude-path", "",
+                                  "The hosts that may not be nodes."};
+inline const DurationKey kDrainTimeout{
+    "yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs", "3600", 1s, -1s,
+    "How long a drain waits for work, unless it is told. -1 is for ever."};
 inline const ListKey kLabels{"heddle.node-labels", "",
                              "The labels that exist at start, such as `gpu,ssd(exclusive=false)`."};
 inline const TextKey kMasterLabel{
@@ -161,14 +186,15 @@ inline const DurationKey kContainerKeyRoll{
 // The NodeManager.
 
 inline const TextKey kNodeHost{"yarn.nodemanager.hostname", "localhost",
-                               "The host in the NodeManager's addresses."};
+                               "The host in the NodeManager's addresses. With a credential and a "
+                               "ResourceManager off loopback, unset means 0.0.0.0."};
 inline const TextKey kNodeBindHost{"yarn.nodemanager.bind-host", "",
                                    "Where it listens, if not on that host."};
 inline const AddressKey kNodeAddress{"yarn.nodemanager.address", "${yarn.nodemanager.hostname}:0",
                                      "Serves ApplicationMasters. Port 0 takes a free one."};
-inline const AddressKey kNodeWebAddress{"yarn.nodemanager.webapp.address",
-                                        "${yarn.nodemanager.hostname}:8042",
-                                        "Its port is reported to clients. Nothing listens on it."};
+inline const AddressKey kNodeWebAddress{
+    "yarn.nodemanager.webapp.address", "${yarn.nodemanager.hostname}:8042",
+    "Serves containers' logs. If it is unset and the port is taken, a free one does."};
 inline const SizeKey kNodeMemory{
     "yarn.nodemanager.resource.memory-mb", "-1", SizeKey::kMb,
     "Memory for containers. -1 means 80% of the machine's, or with detection off 8192."};
@@ -193,6 +219,48 @@ inline const IntKey kMaxProcesses{"heddle.nodemanager.cgroups.max-processes", "1
 inline const BoolKey kStrictCpu{
     "yarn.nodemanager.linux-container-executor.cgroups.strict-resource-usage", "false",
     "A container gets only its vcores' part of the processors, even if they are idle."};
+inline const TextKey kSharedAccount{
+    "yarn.nodemanager.linux-container-executor.nonsecure-mode.local-user", "",
+    "A NodeManager that is root runs all containers as this account, not as their users'."};
+inline const BoolKey kUsesSharedAccount{
+    "yarn.nodemanager.linux-container-executor.nonsecure-mode.limit-users", "",
+    "True without a `local-user` means `nobody`. False sets `local-user` aside."};
+inline const IntKey kMinUserId{
+    "heddle.nodemanager.min-user-id", "1000", 1,
+    "A name that comes from another machine may not have an account below this."};
+inline const BoolKey kDiskCheck{"yarn.nodemanager.disk-health-checker.enable", "true",
+                                "Folders that are full or cannot be written are left out."};
+inline const DurationKey kDiskInterval{"yarn.nodemanager.disk-health-checker.interval-ms", "10000",
+                                       1ms, 1ms, "How often they are checked."};
+inline const RealKey kDiskFull{
+    "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage", "90", 0, 100,
+    "A disk is full above this."};
+inline const RealKey kDiskUsable{
+    "yarn.nodemanager.disk-health-checker.disk-utilization-watermark-low-per-disk-percentage",
+    "100", 0, 100, "A disk that was full stays so above this too."};
+inline const SizeKey kDiskMinFree{"yarn.nodemanager.disk-health-checker.min-free-space-per-disk-mb",
+                                  "0", SizeKey::kMb, "A disk is also full with less free."};
+inline const RealKey kMinGoodDisks{
+    "yarn.nodemanager.disk-health-checker.min-healthy-disks", "0.25", 0, 1,
+    "With a smaller part of its local or log folders left, the node is unhealthy."};
+inline const ListKey kHealthScripts{"yarn.nodemanager.health-checker.scripts", "script",
+                                    "The names of the health scripts."};
+inline const TextKey kHealthScript{
+    "yarn.nodemanager.health-checker.<name>.path", "",
+    "The node is unhealthy while this prints a line that starts with ERROR, or takes too long."};
+inline const TextKey kHealthArguments{"yarn.nodemanager.health-checker.<name>.opts", "",
+                                      "Its arguments, with commas between."};
+inline const DurationKey kHealthOwnInterval{"yarn.nodemanager.health-checker.<name>.interval-ms",
+                                            "", 1ms, 1ms, "How often it is run."};
+inline const DurationKey kHealthOwnTimeout{"yarn.nodemanager.health-checker.<name>.timeout-ms", "",
+                                           1ms, 1ms, "How long it may take."};
+inline const DurationKey kHealthInterval{"yarn.nodemanager.health-checker.interval-ms", "600000",
+                                         1ms, 1ms,
+                                         "How often health scripts run, unless they set it."};
+inline const DurationKey kHealthTimeout{"yarn.nodemanager.health-checker.timeout-ms", "1200000",
+                                        1ms, 1ms, "How long they may take, unless they set it."};
+inline const BoolKey kHealthFirst{"yarn.nodemanager.health-checker.run-before-startup", "false",
+                                  "The node is unhealthy until its scripts have run."};
 inline const TextKey kLabelProvider{
     "yarn.nodemanager.node-labels.provider", "",
     "With `config`, the node has the label in its configured-node-partition."};
@@ -211,8 +279,33 @@ inline const FoldersKey kNodeStoreFolder{
 inline const TextKey kLogRoot{"yarn.log.dir", "${hadoop.tmp.dir}/logs", "Holds the log folders."};
 inline const FoldersKey kLogFolders{"yarn.nodemanager.log-dirs", "${yarn.log.dir}/userlogs",
                                     "Containers' logs."};
-inline const DurationKey kLogRetention{"yarn.nodemanager.log.retain-seconds", "10800", 1s, 0s,
-                                       "How long logs outlive their application."};
+inline const DurationKey kLogRetention{
+    "yarn.nodemanager.log.retain-seconds", "10800", 1s, 0s,
+    "How long logs outlive their application, unless they are aggregated."};
+inline const BoolKey kAggregation{"yarn.log-aggregation-enable", "false",
+                                  "When an application ends, each node uploads its logs."};
+inline const TextKey kRemoteLogs{"yarn.nodemanager.remote-app-log-dir", "/tmp/logs",
+                                 "Where to, as a URL or a path in `fs.defaultFS`."};
+inline const TextKey kRemoteSuffix{"yarn.nodemanager.remote-app-log-dir-suffix", "logs",
+                                   "Part of the name of each user's folder there."};
+inline const TextKey kOwnRemoteLogs{"yarn.log-aggregation.TFile.remote-app-log-dir",
+                                    "${yarn.nodemanager.remote-app-log-dir}",
+                                    "Overrides `yarn.nodemanager.remote-app-log-dir`."};
+inline const TextKey kOwnRemoteSuffix{"yarn.log-aggregation.TFile.remote-app-log-dir-suffix",
+                                      "${yarn.nodemanager.remote-app-log-dir-suffix}-tfile",
+                                      "Overrides that suffix."};
+inline const ListKey kLogFormats{"yarn.log-aggregation.file-formats", "TFile",
+                                 "Must include `TFile`, which is what Heddle writes."};
+inline const TextKey kLogCodec{"yarn.nodemanager.log-aggregation.compression-type", "none",
+                               "`none` or `gz`."};
+inline const BoolKey kLogMonitor{"yarn.nodemanager.container-log-monitor.enable", "false",
+                                 "A container whose logs pass their limit is killed."};
+inline const DurationKey kLogMonitorInterval{"yarn.nodemanager.container-log-monitor.interval-ms",
+                                             "60000", 1ms, 1ms, "How often they are measured."};
+inline const SizeKey kLogFolderLimit{"yarn.nodemanager.container-log-monitor.dir-size-limit-bytes",
+                                     "1000000000", 1, "The limit for a container's log folder."};
+inline const SizeKey kLogTotalLimit{"yarn.nodemanager.container-log-monitor.total-size-limit-bytes",
+                                    "10000000000", 1, "The same. A container has one log folder."};
 inline const DurationKey kDeleteDelay{"yarn.nodemanager.delete.debug-delay-sec", "0", 1s, -1s,
                                       "How long working folders outlive their use. -1 keeps them."};
 inline const DurationKey kKillGrace{"yarn.nodemanager.sleep-delay-before-sigkill.ms", "250", 1ms,

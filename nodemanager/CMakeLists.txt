@@ -5,6 +5,8 @@ heddle_folder(
           container_protocol.cc
           folders.cc
           hardware.cc
+          health/health.cc
+          health/rules.cc
           janitor.cc
           localizer/cache.cc
           localizer/download.cc
@@ -14,7 +16,13 @@ heddle_folder(
           localizer/source.cc
           localizer/unpack.cc
           localizer/web_hdfs.cc
-          log_reader.cc
+          logs/aggregated.cc
+          logs/archive.cc
+          logs/log_folder.cc
+          logs/reader.cc
+          logs/size_watch.cc
+          logs/tfile.cc
+          logs/web.cc
           manager_link.cc
           node_manager.cc
           node_store.cc
@@ -32,6 +40,8 @@ heddle_folder(
           shuffle/map_output.cc
           shuffle/request.cc
           shuffle/server.cc
+          users/accounts.cc
+          users/rights.cc
   USES common proto rpc
   PRIVATE absl::strings Boost::url CURL::libcurl LibArchive::LibArchive
           nlohmann_json::nlohmann_json re2::re2 ZLIB::ZLIB)

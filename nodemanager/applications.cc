@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "nodemanager/folders.h"
 #include "rpc/convert.h"
+#include "rpc/security/audit.h"
 
 namespace heddle::nodemanager {
 
@@ -19,8 +20,10 @@ void Applications::Restore(const NodeStore::Contents& stored) {
 
 void Applications::Add(kept::Application facts) {
   const ApplicationId id = rpc::FromWire(facts.id());
-  const auto [entry, is_new] = entries_.try_emplace(id, Entry{.owner = {facts.user(), id}});
+  const auto [entry, is_new] =
+      entries_.try_emplace(id, Entry{.owner = {facts.user(), id, Decode(facts.rights())}});
   if (is_new) {
+    entry->second.owner.logs = node_.archive.Keep(id);
     for (const std::string& folder : facts.folders()) {
       entry->second.owner.folders.push_back(
           node_.janitor.LeaseOf(folder, node_.settings.delete_delay));
@@ -33,8 +36,32 @@ Status Applications::Share(const kept::Application& facts) {
   if (shuffle_ == nullptr || !facts.has_shuffle_token()) return {};
   return shuffle_
       ->AddJob(rpc::FromWire(facts.id()), facts.shuffle_token(),
-               {facts.folders().begin(), facts.folders().end()})
+               {facts.folders().begin(), facts.folders().end()}, Decode(facts.rights()))
       .In(kShuffleService);
+}
+
+Result<kept::Application> Applications::Introduce(
+    const hadoop::ContainerTokenIdentifier& grant,
+    const hadoop::ContainerLaunchContext& context) const {
+  const ApplicationId id = rpc::FromWire(grant.container_id()).application();
+  const rpc::Caller user{grant.app_submitter(),
+                         static_cast<Standing>(grant.GetExtension(node::standing))};
+  const Result<Rights> rights = node_.settings.accounts.Choose(user.user, user.standing);
+  rpc::AuditEntry{"node", "start", user, id.ToString()}.WriteIfRefused(rights.status());
+  RETURN_IF_ERROR(rights.status());
+  kept::Application facts;
+  *facts.mutable_id() = rpc::ToWire(id);
+  facts.set_user(user.user);
+  *facts.mutable_rights() = Encode(*rights);
+  for (const fs::path& root : node_.settings.local_folders) {
+    facts.add_folders(root / ApplicationFolder(facts.user(), id));
+  }
+  kept::Upload upload;
+  upload.set_user(facts.user());
+  *upload.mutable_rights() = facts.rights();
+  *upload.mutable_acls() = context.application_acls();
+  RETURN_IF_ERROR(node_.archive.Expect(id, upload));
+  return facts;
 }
 
 Status Applications::Join(const hadoop::ContainerTokenIdentifier& grant,
@@ -42,14 +69,8 @@ Status Applications::Join(const hadoop::ContainerTokenIdentifier& grant,
   const ApplicationId id = rpc::FromWire(grant.container_id()).application();
   const auto known = entries_.find(id);
   bool has_changed = known == entries_.end();
-  kept::Application facts = has_changed ? kept::Application() : known->second.facts;
-  if (has_changed) {
-    *facts.mutable_id() = rpc::ToWire(id);
-    facts.set_user(grant.app_submitter());
-    for (const fs::path& root : node_.settings.local_folders) {
-      facts.add_folders(root / ApplicationFolder(facts.user(), id));
-    }
-  }
+  ASSIGN_OR_RETURN(kept::Application facts,
+                   has_changed ? Introduce(grant, context) : known->second.facts);
   for (const hadoop::StringBytesMap& service : context.service_data()) {
     if (!node_.service_meta_data.contains(service.key())) {
       return Error(Code::kInvalidAuxService, "The auxService:{} does not exist. See {}",
@@ -61,6 +82,7 @@ Status Applications::Join(const hadoop::ContainerTokenIdentifier& grant,
   if (!has_changed) return {};
   RETURN_IF_ERROR(Share(facts));
   std::ignore = node_.store.Put(facts);  // If it fails, so does the container's.
+  if (facts.has_shuffle_token()) on_shuffle_(id);
   Add(std::move(facts));
   return {};
 }
@@ -71,9 +93,6 @@ void Applications::Remove(const ApplicationId& id) {
   node_.cache.Forget(entry.mapped().owner);
   node_.store.Erase(entry.mapped().facts);
   if (shuffle_ != nullptr) shuffle_->RemoveJob(id);
-  for (const fs::path& root : node_.settings.log_folders) {
-    node_.janitor.Remove(root / id.ToString(), node_.settings.log_retention);
-  }
 }
 
 const ResourceCache::Owner* Applications::Find(const ApplicationId& id) const {

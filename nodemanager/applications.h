@@ -14,8 +14,10 @@ namespace heddle::nodemanager {
 // ends: its folders, its own cached files, and its keys.
 class Applications {
  public:
-  // `shuffle` may be null.
-  Applications(const NodeServices& node, ShuffleServer* shuffle) : node_(node), shuffle_(shuffle) {}
+  // `shuffle` may be null. `on_shuffle` hears of each application that begins to use it.
+  Applications(const NodeServices& node, ShuffleServer* shuffle,
+               std::function<void(const ApplicationId&)> on_shuffle)
+      : node_(node), shuffle_(shuffle), on_shuffle_(std::move(on_shuffle)) {}
 
   // Call it first. The cache gets its copies back too.
   void Restore(const NodeStore::Contents& stored);
@@ -30,6 +32,7 @@ class Applications {
   // Null unless it is here.
   const ResourceCache::Owner* Find(const ApplicationId& id) const;
   std::vector<ApplicationId> List() const;
+  bool Shuffles(const ApplicationId& id) const { return entries_.at(id).facts.has_shuffle_token(); }
 
   // An AM gets a new node token only with a new container, so the keys that it has used here stay
   // good for as long as its application does.
@@ -42,11 +45,14 @@ class Applications {
     ResourceCache::Owner owner;
   };
 
+  Result<kept::Application> Introduce(const hadoop::ContainerTokenIdentifier& grant,
+                                      const hadoop::ContainerLaunchContext& context) const;
   void Add(kept::Application facts);
   Status Share(const kept::Application& facts);
 
   const NodeServices& node_;
   ShuffleServer* shuffle_;
+  std::function<void(const ApplicationId&)> on_shuffle_;
   std::map<ApplicationId, Entry> entries_;
 };
 

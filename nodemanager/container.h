@@ -8,10 +8,13 @@
 
 #include "common/container_exit.h"
 #include "common/ids.h"
+#include "nodemanager/health/health.h"
 #include "nodemanager/localizer/cache.h"
+#include "nodemanager/logs/archive.h"
 #include "nodemanager/node_store.h"
 #include "nodemanager/runtime/keepers.h"
 #include "nodemanager/settings.h"
+#include "proto/hadoop/container_protocol.pb.h"
 #include "proto/heddle/node.pb.h"
 
 namespace heddle::nodemanager {
@@ -24,7 +27,10 @@ struct NodeServices {
   NodeStore& store;
   const Spawner& spawner;
   const Keepers& keepers;
+  Health& health;
+  LogArchive& archive;
   NodeId id;
+  int web_port = 0;
   std::map<std::string, std::string> service_meta_data;
 };
 
@@ -37,6 +43,8 @@ class Container : public std::enable_shared_from_this<Container> {
   // A launch that has been checked.
   struct Plan {
     static Result<Plan> Read(const node::Launch& launch);
+    using Entries = google::protobuf::RepeatedPtrField<hadoop::StringLocalResourceMap>;
+    Status AddResources(const Entries& entries);
 
     node::Launch launch;
     std::map<std::string, Resource> resources;  // By the name of the link.
@@ -61,10 +69,17 @@ class Container : public std::enable_shared_from_this<Container> {
   // Does nothing until it runs.
   void Signal(int signal);
 
+  // Puts more resources in the working folder of one that runs. It returns before they are there.
+  Status Localize(const Plan::Entries& entries);
+  hadoop::ContainerLocalizationStatuses DescribeResources() const;
+
   hadoop::ContainerSubState sub_state() const;
 
  private:
+  Status MakeFolders();
+  void Acquire(const std::string& name);
   void OnLocalized(const std::string& name, Result<ResourceCache::Handle> handle);
+  Status FillWorkFolder() const;
   Status Launch();
   Variables NodeVariables() const;
   void OnExit(const std::optional<ContainerExit>& exit);
@@ -77,9 +92,10 @@ class Container : public std::enable_shared_from_this<Container> {
   Plan plan_;
   ContainerSize size_;
   OnEnd on_end_;
-  fs::path log_folder_;
+  LogFolder log_folder_;
   Lease work_folder_;
   std::map<std::string, ResourceCache::Handle> localized_;
+  std::map<std::string, std::string> late_faults_;  // Of resources that came after the launch.
   std::unique_ptr<ProcessTree> processes_;
   std::optional<ContainerExit> stopped_;
   bool is_adopted_ = false;

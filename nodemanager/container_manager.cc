@@ -12,6 +12,10 @@ namespace {
 const ContainerExit kApplicationEnded{ContainerExit::kApplicationEnded,
                                       "Container killed as its application ended."};
 
+Status NotHere(const ContainerId& id) {
+  return Error(Code::kInvalid, "Container {} does not run on this node", id);
+}
+
 kept::Exit Encode(const ContainerExit& exit) {
   kept::Exit wire;
   wire.set_status(exit.status);
@@ -79,6 +83,8 @@ Status ContainerManager::Start(const hadoop::ContainerTokenIdentifier& grant,
                                const node::Launch& launch) {
   const ContainerId id = rpc::FromWire(grant.container_id());
   if (shutting_down_) return {Code::kFailed, "The node is shutting down"};
+  if (finished_.Contains(id.application()))
+    return Error(Code::kInvalid, "{} has ended", id.application());
   if (const auto known = records_.find(id); known != records_.end()) {
     // An AM repeats a call whose answer was lost with the earlier daemon.
     if (known->second.is_inherited) return {};
@@ -116,18 +122,24 @@ void ContainerManager::OnEnd(const ContainerId& id, const ContainerExit& exit) {
 
 // Also forgets those whose time has come.
 void ContainerManager::Retire(const ContainerId& id) {
+  if (finished_.Contains(id.application())) return Forget(id);
   const Time now = rpc::WallClock();
   const Time expiry(Duration(records_.at(id).facts.grant().expiry_time_stamp()));
-  to_forget_.emplace(std::max(now + kMemory, expiry), id);
+  to_forget_.emplace(records_.at(id).forget_at = std::max(now + kMemory, expiry), id);
   while (to_forget_.begin()->first < now) {
-    const auto old = records_.find(to_forget_.extract(to_forget_.begin()).value().second);
-    if (keeps_unheard_ && IsWorthReporting(old->first, old->second)) {
-      to_forget_.emplace(now + kMemory, old->first);
+    const ContainerId old = to_forget_.extract(to_forget_.begin()).value().second;
+    if (Record& record = records_.at(old); keeps_unheard_ && IsWorthReporting(old, record)) {
+      to_forget_.emplace(record.forget_at = now + kMemory, old);
     } else {
-      node_.store.Erase(old->second.facts);
-      records_.erase(old);
+      Forget(old);
     }
   }
+}
+
+void ContainerManager::Forget(ContainerId id) {
+  const auto record = records_.extract(id);
+  to_forget_.erase({record.mapped().forget_at, id});
+  node_.store.Erase(record.mapped().facts);
 }
 
 bool ContainerManager::IsWorthReporting(const ContainerId& id, const Record& record) const {
@@ -147,9 +159,34 @@ bool ContainerManager::IsLive(const ContainerId& id) const {
   return record != records_.end() && record->second.container != nullptr;
 }
 
+std::vector<ContainerId> ContainerManager::Live() const {
+  std::vector<ContainerId> ids;
+  for (const auto& [id, record] : records_) {
+    if (record.container != nullptr) ids.push_back(id);
+  }
+  return ids;
+}
+
+Status ContainerManager::Localize(const hadoop::ResourceLocalizationRequest& request) {
+  const ContainerId id = rpc::FromWire(request.container_id());
+  if (!IsLive(id)) return NotHere(id);
+  Record& record = records_.at(id);
+  RETURN_IF_ERROR(record.container->Localize(request.local_resources()));
+  // The next daemon must keep them in the cache too.
+  record.facts.mutable_launch()->mutable_context()->mutable_local_resources()->MergeFrom(
+      request.local_resources());
+  return node_.store.Put(record.facts);
+}
+
+Result<hadoop::ContainerLocalizationStatuses> ContainerManager::DescribeResources(
+    const ContainerId& id) const {
+  if (!IsLive(id)) return NotHere(id);
+  return records_.at(id).container->DescribeResources();
+}
+
 Status ContainerManager::Update(const hadoop::ContainerTokenIdentifier& grant) {
   const ContainerId id = rpc::FromWire(grant.container_id());
-  if (!IsLive(id)) return Error(Code::kInvalid, "Container {} does not run on this node", id);
+  if (!IsLive(id)) return NotHere(id);
   kept::Container& facts = records_.at(id).facts;
   hadoop::ContainerTokenIdentifier& known = *facts.mutable_grant();
   if (grant.version() < known.version()) {
@@ -181,24 +218,29 @@ void ContainerManager::Signal(const hadoop::SignalContainerRequest& request) {
   if (IsLive(id)) records_.at(id).container->Signal(kSignals.at(request.command()));
 }
 
-std::vector<ContainerId> ContainerManager::LiveContainers(const ApplicationId& id) const {
-  std::vector<ContainerId> live;
+std::vector<ContainerId> ContainerManager::ContainersOf(const ApplicationId& id) const {
+  std::vector<ContainerId> ids;
   for (auto record = records_.lower_bound({.attempt = {id}});
        record != records_.end() && record->first.application() == id; ++record) {
-    if (record->second.container != nullptr) live.push_back(record->first);
+    ids.push_back(record->first);
   }
-  return live;
+  return ids;
 }
 
 void ContainerManager::FinishApplication(const ApplicationId& id) {
-  for (const ContainerId& container : LiveContainers(id)) Stop(container, kApplicationEnded);
+  while (finished_.PopExpired(rpc::Now())) {
+  }
+  finished_.Renew(id, rpc::Now());
+  for (const ContainerId& container : ContainersOf(id)) {
+    IsLive(container) ? Stop(container, kApplicationEnded) : Forget(container);
+  }
   applications_.Remove(id);
 }
 
 void ContainerManager::ShutDown(rpc::Task done) {
   shutting_down_ = true;
   for (const ApplicationId& id : applications_.List()) {
-    for (const ContainerId& container : LiveContainers(id)) {
+    for (const ContainerId& container : ContainersOf(id)) {
       Stop(container, {ContainerExit::kAborted, "Container killed as its node shut down."});
     }
     applications_.Remove(id);
@@ -228,7 +270,10 @@ void ContainerManager::List(node::Hello& hello) const {
     if (IsWorthReporting(id, record)) *hello.add_containers() = Describe(id, record);
     if (record.container) *hello.add_grants() = record.facts.grant();
   }
-  for (const ApplicationId& id : applications_.List()) *hello.add_applications() = rpc::ToWire(id);
+  for (const ApplicationId& id : applications_.List()) {
+    *hello.add_applications() = rpc::ToWire(id);
+    if (applications_.Shuffles(id)) *hello.add_shuffles() = rpc::ToWire(id);
+  }
 }
 
 }  // namespace heddle::nodemanager

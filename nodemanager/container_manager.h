@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "common/expiry_list.h"
 #include "nodemanager/applications.h"
 #include "nodemanager/container.h"
 #include "proto/hadoop/tokens.pb.h"
@@ -16,7 +17,7 @@ namespace heddle::nodemanager {
 class ContainerManager {
  public:
   // An ended container is remembered this long, for as long as its token could start it again, and
-  // until its AM has heard of it or its application has ended.
+  // until its AM has heard of it. Once its application has ended, only that is, for this long.
   static constexpr std::chrono::minutes kMemory{10};
 
   // `on_change` hears when a container is accepted, and when it ends.
@@ -32,6 +33,10 @@ class ContainerManager {
 
   // Takes up the size in a token for a live container, unless it has seen a newer one.
   Status Update(const hadoop::ContainerTokenIdentifier& grant);
+
+  // For one that is live.
+  Status Localize(const hadoop::ResourceLocalizationRequest& request);
+  Result<hadoop::ContainerLocalizationStatuses> DescribeResources(const ContainerId& id) const;
 
   // These do nothing to a container that has ended, or is unknown.
   void Stop(const ContainerId& id, const ContainerExit& why, bool at_once = false);
@@ -50,6 +55,7 @@ class ContainerManager {
 
   std::optional<hadoop::ContainerStatus> StatusOf(const ContainerId& id) const;
   bool IsLive(const ContainerId& id) const;
+  std::vector<ContainerId> Live() const;
 
   // Adds all that it knows of.
   void List(node::Hello& hello) const;
@@ -59,6 +65,7 @@ class ContainerManager {
     kept::Container facts;
     std::shared_ptr<Container> container;  // Null once it has ended.
     bool is_inherited = false;             // An earlier daemon accepted it.
+    Time forget_at;                        // Its key in to_forget_.
   };
 
   std::shared_ptr<Container> MakeContainer(const ContainerId& id, Container::Plan plan);
@@ -66,8 +73,9 @@ class ContainerManager {
                std::vector<std::shared_ptr<Container>>& to_launch);
   void OnEnd(const ContainerId& id, const ContainerExit& exit);
   void Retire(const ContainerId& id);
+  void Forget(ContainerId id);
   bool IsWorthReporting(const ContainerId& id, const Record& record) const;
-  std::vector<ContainerId> LiveContainers(const ApplicationId& id) const;
+  std::vector<ContainerId> ContainersOf(const ApplicationId& id) const;
   static hadoop::ContainerStatus Describe(const ContainerId& id, const Record& record);
 
   const NodeServices& node_;
@@ -75,6 +83,7 @@ class ContainerManager {
   std::function<void(const hadoop::ContainerStatus&)> on_change_;
   std::map<ContainerId, Record> records_;
   std::set<std::pair<Time, ContainerId>> to_forget_;
+  ExpiryList<ApplicationId> finished_{kMemory};
   bool keeps_unheard_ = true;
   bool shutting_down_ = false;
   rpc::Task on_empty_;

@@ -13,10 +13,19 @@ hadoop::NMTokenIdentifier TokenOf(const rpc::IpcCaller& caller) {
   return *rpc::ParseMessage<hadoop::NMTokenIdentifier>(caller.token_identifier);
 }
 
+Status Refuse(const rpc::IpcCaller& caller, Status why) {
+  const hadoop::NMTokenIdentifier token = TokenOf(caller);
+  rpc::AuditEntry{
+      "ipc", "containers", {token.app_submitter()}, FromWire(token.app_attempt_id()).ToString()}
+      .Write(why);
+  return why;
+}
+
 Status CheckOwner(const rpc::IpcCaller& caller, const ContainerId& id) {
   const AttemptId attempt = FromWire(TokenOf(caller).app_attempt_id());
   if (attempt.application == id.application()) return {};
-  return Error(Code::kInvalid, "Unauthorized request: {} does not belong to {}", id, attempt);
+  return Refuse(
+      caller, Error(Code::kInvalid, "Unauthorized request: {} does not belong to {}", id, attempt));
 }
 
 hadoop::ContainerExceptionMap FailureOf(const hadoop::ContainerId& id, const Status& status) {
@@ -51,6 +60,8 @@ ContainerProtocol::ContainerProtocol(const NodeServices& node, Applications& app
   server_.Serve("stopContainers", this, &ContainerProtocol::Stop);
   server_.Serve("getContainerStatuses", this, &ContainerProtocol::GetStatuses);
   server_.Serve("signalToContainer", this, &ContainerProtocol::Signal);
+  server_.Serve("localize", this, &ContainerProtocol::Localize);
+  server_.Serve("getLocalizationStatuses", this, &ContainerProtocol::GetLocalizations);
 }
 
 void ContainerProtocol::SetKeys(const node::Keys& keys) {
@@ -91,7 +102,8 @@ Status ContainerProtocol::CheckGrant(Caller caller,
   const ContainerId id = FromWire(grant.container_id());
   RETURN_IF_ERROR(CheckOwner(caller, id));
   if (grant.expiry_time_stamp() < EpochMs(rpc::WallClock())) {
-    return Error(Code::kInvalid, "Unauthorized request: the token of {} has expired", id);
+    return Refuse(caller,
+                  Error(Code::kInvalid, "Unauthorized request: the token of {} has expired", id));
   }
   if (grant.rm_identifier() != cluster_timestamp_ms_) {
     return Error(Code::kInvalidContainer, "{} was granted by a previous ResourceManager", id);
@@ -105,7 +117,7 @@ void ContainerProtocol::Start(Caller caller, const hadoop::StartContainersReques
   std::vector<hadoop::ContainerTokenIdentifier> grants;
   for (const hadoop::StartContainerRequest& each : request.start_container_request()) {
     Result<hadoop::ContainerTokenIdentifier> grant = Verify(each.container_token());
-    if (!grant.ok()) return reply(grant.status());
+    if (!grant.ok()) return reply(Refuse(caller, grant.status()));
     grants.push_back(std::move(*grant));
   }
   hadoop::StartContainersResponse response;
@@ -138,7 +150,7 @@ void ContainerProtocol::Update(Caller caller, const hadoop::ContainerUpdateReque
   hadoop::ContainerUpdateResponse response;
   for (const hadoop::Token& token : request.update_container_token()) {
     const Result<hadoop::ContainerTokenIdentifier> grant = Verify(token);
-    if (!grant.ok()) return reply(grant.status());
+    if (!grant.ok()) return reply(Refuse(caller, grant.status()));
     Status status = CheckGrant(caller, *grant);
     if (status.ok()) status = containers_.Update(*grant);
     if (status.ok()) {
@@ -181,6 +193,29 @@ void ContainerProtocol::GetStatuses(Caller caller,
       *response.add_status() = std::move(*status);
     } else {
       *response.add_failed_requests() = FailureOf(id, status.status());
+    }
+  }
+  reply(response);
+}
+
+void ContainerProtocol::Localize(Caller caller, const hadoop::ResourceLocalizationRequest& request,
+                                 rpc::Reply reply) {
+  Status status = CheckOwner(caller, FromWire(request.container_id()));
+  if (status.ok()) status = containers_.Localize(request);
+  status.ok() ? reply(hadoop::ResourceLocalizationResponse()) : reply(status);
+}
+
+void ContainerProtocol::GetLocalizations(Caller caller,
+                                         const hadoop::GetLocalizationStatusesRequest& request,
+                                         rpc::Reply reply) {
+  hadoop::GetLocalizationStatusesResponse response;
+  for (const hadoop::ContainerId& id : request.container_id()) {
+    const Status right = CheckOwner(caller, FromWire(id));
+    if (auto statuses = right.ok() ? containers_.DescribeResources(FromWire(id)) : right;
+        statuses.ok()) {
+      *response.add_cntn_localization_statuses() = std::move(*statuses);
+    } else {
+      *response.add_failed_requests() = FailureOf(id, statuses.status());
     }
   }
   reply(response);

@@ -31,6 +31,11 @@ class ContainerProtocol {
                    rpc::Reply reply);
   void Signal(Caller caller, const hadoop::SignalContainerRequest& request, rpc::Reply reply);
 
+  void Localize(Caller caller, const hadoop::ResourceLocalizationRequest& request,
+                rpc::Reply reply);
+  void GetLocalizations(Caller caller, const hadoop::GetLocalizationStatusesRequest& request,
+                        rpc::Reply reply);
+
   Result<std::string> NodeTokenPassword(const std::string& identifier) const;
   Result<hadoop::ContainerTokenIdentifier> Verify(const hadoop::Token& token) const;
   Status CheckGrant(Caller caller, const hadoop::ContainerTokenIdentifier& grant) const;

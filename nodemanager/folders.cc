@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/keys.h"
+#include "nodemanager/users/rights.h"
 #include "rpc/convert.h"
 
 namespace heddle::nodemanager {
@@ -11,49 +12,46 @@ namespace {
 constexpr const char* kAppCache = "appcache";
 constexpr std::string_view kLeftovers = "leftovers-";
 
-// Goes through the caches of one local folder. What it does not know is moved aside, so that new
+// Goes through the caches of one local folder. What it does not know is renamed, so that new
 // containers need not wait for the removal.
 class Sweeper {
  public:
-  Sweeper(const fs::path& root, const std::set<fs::path>& kept)
-      : root_(root),
-        kept_(kept),
-        aside_(root / fmt::format("{}{}", kLeftovers, EpochMs(rpc::Now()))) {}
+  Sweeper(const std::set<fs::path>& kept, Janitor& janitor, std::optional<Duration> delay)
+      : kept_(kept), janitor_(janitor), delay_(delay) {}
 
-  Status Run() {
-    RETURN_IF_ERROR(Sweep(root_ / kFileCache));
-    for (const std::string& user : ListFolder(root_ / kUserCache)) {
-      RETURN_IF_ERROR(Sweep(root_ / UserFolder(user) / kFileCache));
-      const fs::path applications = root_ / UserFolder(user) / kAppCache;
-      RETURN_IF_ERROR(Sweep(applications));
+  void Run(const fs::path& root) {
+    Sweep(root / kFileCache);
+    for (const std::string& user : ListFolder(root / kUserCache)) {
+      Sweep(root / UserFolder(user) / kFileCache);
+      const fs::path applications = root / UserFolder(user) / kAppCache;
+      Sweep(applications);
       for (const std::string& name : ListFolder(applications)) {
-        RETURN_IF_ERROR(Sweep(applications / name / kFileCache));
-        RETURN_IF_ERROR(Sweep(applications / name, "container_"));  // The rest is its own.
+        const fs::path own = applications / name;
+        if (!kept_.contains(own)) continue;
+        const ActAs owner(Rights::OfOwner(own));
+        Sweep(own / kFileCache, own);
+        Sweep(own, own, "container_");  // The rest is its own.
       }
     }
-    return {};
   }
 
  private:
-  Status Sweep(const fs::path& folder, std::string_view prefix = "") {
+  void Sweep(const fs::path& folder, const fs::path& top = {}, std::string_view prefix = "") {
     for (const std::string& name : ListFolder(folder)) {
-      if (!name.starts_with(prefix) || kept_.contains(folder / name)) continue;
-      RETURN_IF_ERROR(MakeFolder(aside_));
-      std::error_code error;
-      // A folder must be writable to get another parent.
-      if (fs::is_directory(fs::symlink_status(folder / name, error))) {
-        fs::permissions(folder / name, fs::perms::owner_all, fs::perm_options::add, error);
+      fs::path path = folder / name;
+      if (!name.starts_with(kLeftovers)) {
+        if (!name.starts_with(prefix) || kept_.contains(path)) continue;
+        const fs::path aside =
+            folder / fmt::format("{}{}-{}", kLeftovers, EpochMs(rpc::Now()), name);
+        if (rename(path.c_str(), aside.c_str()) == 0) path = aside;
       }
-      fs::rename(folder / name, aside_ / fmt::format("{}-{}", ++count_, name), error);
-      RETURN_IF_ERROR(SystemError(error, "clear away " + (folder / name).string()));
+      janitor_.Remove(path, delay_, top);
     }
-    return {};
   }
 
-  const fs::path& root_;
   const std::set<fs::path>& kept_;
-  fs::path aside_;
-  int count_ = 0;
+  Janitor& janitor_;
+  std::optional<Duration> delay_;
 };
 
 std::set<fs::path> FoldersInUse(const NodeStore::Contents& stored, const Keepers& keepers) {
@@ -75,18 +73,6 @@ std::set<fs::path> FoldersInUse(const NodeStore::Contents& stored, const Keepers
   return folders;
 }
 
-// The time since anything was written in the logs of an application.
-Duration IdleTime(const fs::path& logs) {
-  std::error_code error;
-  fs::file_time_type newest = fs::last_write_time(logs, error);
-  for (fs::recursive_directory_iterator entry(logs, error), end; entry != end;
-       entry.increment(error)) {
-    newest = std::max(newest, entry->last_write_time(error));
-  }
-  return error ? Duration::zero()
-               : std::chrono::floor<Duration>(fs::file_time_type::clock::now() - newest);
-}
-
 }  // namespace
 
 fs::path UserFolder(const std::string& user) { return fs::path(kUserCache) / user; }
@@ -95,51 +81,36 @@ fs::path ApplicationFolder(const std::string& user, const ApplicationId& id) {
   return UserFolder(user) / kAppCache / id.ToString();
 }
 
-fs::path LogFolder(const Settings& settings, const ContainerId& id) {
-  const std::vector<fs::path>& roots = settings.log_folders;
-  return roots[static_cast<size_t>(id.number) % roots.size()] / id.application().ToString() /
-         id.ToString();
+fs::path RootOf(const fs::path& application_folder) {
+  return application_folder.parent_path().parent_path().parent_path().parent_path();
 }
 
 Result<std::vector<UniqueFd>> ClaimFolders(const Settings& settings) {
   std::vector<UniqueFd> locks;
-  const auto claim = [&](const fs::path& folder) -> Status {
-    RETURN_IF_ERROR(MakeTrustedFolder(folder));
-    ASSIGN_OR_RETURN(UniqueFd lock, LockFolder(folder));
-    locks.push_back(std::move(lock));
-    return {};
+  const auto claim = [&](const Key& key, const std::vector<fs::path>& folders, bool locks_them) {
+    size_t failures = 0;
+    for (const fs::path& folder : folders) {
+      const Status made = MakeTrustedFolder(folder).In(key.name);
+      if (made.code() == Code::kFailed && ++failures < folders.size()) continue;
+      RETURN_IF_ERROR(made);
+      if (!locks_them) continue;
+      Result<UniqueFd> lock = LockFolder(folder);
+      if (!lock.ok()) return lock.status().In(key.name);
+      locks.push_back(std::move(*lock));
+    }
+    return Status();
   };
-  for (const fs::path& folder : settings.local_folders) {
-    RETURN_IF_ERROR(claim(folder).In(keys::kLocalFolders.name));
-  }
-  RETURN_IF_ERROR(claim(settings.state_folder).In(keys::kNodeStoreFolder.name));
-  for (const fs::path& folder : settings.log_folders) {
-    RETURN_IF_ERROR(MakeTrustedFolder(folder).In(keys::kLogFolders.name));
-  }
+  RETURN_IF_ERROR(claim(keys::kLocalFolders, settings.local_folders, true));
+  RETURN_IF_ERROR(claim(keys::kNodeStoreFolder, {settings.state_folder}, true));
+  RETURN_IF_ERROR(claim(keys::kLogFolders, settings.log_folders, false));
   return locks;
 }
 
-Status SweepFolders(const Settings& settings, const NodeStore::Contents& stored,
-                    const Keepers& keepers, Janitor& janitor) {
+void SweepFolders(const Settings& settings, const NodeStore::Contents& stored,
+                  const Keepers& keepers, Janitor& janitor) {
   const std::set<fs::path> in_use = FoldersInUse(stored, keepers);
-  for (const fs::path& root : settings.local_folders) {
-    RETURN_IF_ERROR(Sweeper(root, in_use).Run().In(keys::kLocalFolders.name));
-    for (const std::string& name : ListFolder(root)) {
-      if (name.starts_with(kLeftovers)) janitor.Remove(root / name, settings.delete_delay);
-    }
-  }
-  std::set<ApplicationId> live;
-  for (const kept::Application& each : stored.applications) live.insert(rpc::FromWire(each.id()));
-  for (const fs::path& folder : settings.log_folders) {
-    for (const std::string& name : ListFolder(folder)) {
-      // Newer ones stay until a later start, since their applications may be running still.
-      const Result<ApplicationId> id = ApplicationId::Parse(name);
-      if (id.ok() && !live.contains(*id) && IdleTime(folder / name) > settings.log_retention) {
-        janitor.Remove(folder / name);
-      }
-    }
-  }
-  return {};
+  Sweeper sweeper(in_use, janitor, settings.delete_delay);
+  for (const fs::path& root : settings.local_folders) sweeper.Run(root);
 }
 
 }  // namespace heddle::nodemanager

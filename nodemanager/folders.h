@@ -5,7 +5,7 @@
 //   <local>/usercache/<user>/appcache/<app>/               $LOCAL_DIRS; holds map output
 //   <local>/usercache/<user>/appcache/<app>/filecache/<n>/
 //   <local>/usercache/<user>/appcache/<app>/<container>/   the working folder
-//   <local>/heddle-node/store, keepers                     for the next daemon
+//   <local>/heddle-node/store, keepers, uploads            for the next daemon
 //   <logs>/<app>/<container>/
 
 #pragma once
@@ -29,14 +29,15 @@ inline constexpr const char* kUserCache = "usercache";
 fs::path UserFolder(const std::string& user);
 fs::path ApplicationFolder(const std::string& user, const ApplicationId& id);
 
-// Containers take the log folders in turn, so the id is enough to find one's logs.
-fs::path LogFolder(const Settings& settings, const ContainerId& id);
+// The local folder that an application's is in.
+fs::path RootOf(const fs::path& application_folder);
 
 // Makes the top folders, and keeps other daemons out of them for as long as the result is held.
+// It can do without some of the disks.
 Result<std::vector<UniqueFd>> ClaimFolders(const Settings& settings);
 
 // Clears away what an earlier daemon left, apart from what `stored` has need of.
-Status SweepFolders(const Settings& settings, const NodeStore::Contents& stored,
-                    const Keepers& keepers, Janitor& janitor);
+void SweepFolders(const Settings& settings, const NodeStore::Contents& stored,
+                  const Keepers& keepers, Janitor& janitor);
 
 }  // namespace heddle::nodemanager

@@ -44,10 +44,15 @@ void ManagerLink::OnDialled(Result<rpc::Dialled> dialled) {
 void ManagerLink::Open(rpc::Dialled dialled) {
   timer_.Cancel();
   manager_ = dialled.index;
-  unverified_socket_ = UniqueFd(fcntl(dialled.socket.get(), F_DUPFD_CLOEXEC, 0));
-  if (!unverified_socket_.valid()) return OnBreak(ErrnoError("duplicate a socket"));
+  is_welcomed_ = false;
   verdict_ = {};
-  stream_ = rpc::GrpcClient(std::move(dialled.socket)).Open(rpc::methods::kJoin);
+  if (credential_) {
+    stream_ = rpc::GrpcClient(dialled.socket, *credential_).Open(rpc::methods::kJoin);
+  } else {
+    unverified_socket_ = UniqueFd(fcntl(dialled.socket.get(), F_DUPFD_CLOEXEC, 0));
+    if (!unverified_socket_.valid()) return OnBreak(ErrnoError("duplicate a socket"));
+    stream_ = rpc::GrpcClient(std::move(dialled.socket), rpc::Claim()).Open(rpc::methods::kJoin);
+  }
   stream_->Listen(
       [this](std::string_view bytes) {
         if (verdict_.ok()) verdict_ = Receive(bytes);
@@ -67,8 +72,9 @@ void ManagerLink::Open(rpc::Dialled dialled) {
 Status ManagerLink::Receive(std::string_view bytes) {
   ASSIGN_OR_RETURN(const auto message, rpc::ParseMessage<node::ManagerMessage>(bytes));
   unanswered_beats_ = 0;
-  if (const UniqueFd socket = std::move(unverified_socket_); socket.valid()) {
-    RETURN_IF_ERROR(CheckWelcome(socket, message));
+  if (!is_welcomed_) {
+    RETURN_IF_ERROR(CheckWelcome(message));
+    is_welcomed_ = true;
     LOG(INFO) << "Joined the ResourceManager at " << settings_.managers[manager_].ToString();
     failing_since_.reset();
     next_warning_ = {};
@@ -78,10 +84,14 @@ Status ManagerLink::Receive(std::string_view bytes) {
   return {};
 }
 
-Status ManagerLink::CheckWelcome(const UniqueFd& socket, const node::ManagerMessage& message) {
+Status ManagerLink::CheckWelcome(const node::ManagerMessage& message) {
   // Any account can listen on a free port, and what the ResourceManager says here, the node runs.
-  const Status owner = settings_.access.Admit(socket.get()).status();
-  if (!owner.ok()) return {Code::kUnavailable, owner.In("Not trusting its owner").message()};
+  const UniqueFd socket = std::move(unverified_socket_);
+  if (!credential_ && !settings_.access.IsDaemon(rpc::Origin::Of(socket.get()))) {
+    return {Code::kUnavailable,
+            "Not trusting it, as it is not run on this machine by root or by this "
+            "node's user. Give both daemons a credential: see `heddle credential`"};
+  }
   if (!message.has_welcome()) return {Code::kUnavailable, "It did not begin with a Welcome"};
   const node::Term& term = message.welcome().term();
   if (term.election() == term_.election() && term.number() < term_.number()) {
@@ -107,7 +117,7 @@ void ManagerLink::Send(const node::NodeMessage& message) {
 }
 
 void ManagerLink::OnBreak(const Status& status) {
-  stream_.reset();
+  const bool had_stream = std::exchange(stream_, nullptr) != nullptr;
   unverified_socket_ = UniqueFd();
   timer_.Cancel();
   if (on_left_) std::exchange(on_left_, nullptr)();
@@ -117,7 +127,10 @@ void ManagerLink::OnBreak(const Status& status) {
   if (code == Code::kDenied || code == Code::kInvalid) return handlers_.on_refusal(status);
   const Time now = rpc::Now();
   if (now >= next_warning_) {
-    LOG(WARNING) << status.message() << settings_.manager_hint << ". Trying again";
+    const bool is_tls = credential_ && had_stream && !is_welcomed_;
+    LOG(WARNING) << status.message()
+                 << (is_tls ? ". Both ends need the same credential" : settings_.manager_hint)
+                 << ". Trying again";
     next_warning_ = now + kWarningInterval;
   }
   // A short outage is so made at most a quarter longer.

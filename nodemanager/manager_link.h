@@ -8,6 +8,7 @@
 #include "rpc/grpc/stream.h"
 #include "rpc/net/event_loop.h"
 #include "rpc/net/worker_pool.h"
+#include "rpc/security/cluster_credential.h"
 
 namespace heddle::nodemanager {
 
@@ -23,8 +24,10 @@ class ManagerLink {
     std::function<void(const Status&)> on_refusal;
   };
 
-  ManagerLink(const Settings& settings, Handlers handlers)
-      : settings_(settings), handlers_(std::move(handlers)) {}
+  // With a credential it speaks TLS. Without one it obeys only a daemon on this machine.
+  ManagerLink(const Settings& settings, std::optional<rpc::ClusterCredential> credential,
+              Handlers handlers)
+      : settings_(settings), credential_(std::move(credential)), handlers_(std::move(handlers)) {}
 
   void Connect() { Dial(); }
 
@@ -39,15 +42,17 @@ class ManagerLink {
   void OnDialled(Result<rpc::Dialled> dialled);
   void Open(rpc::Dialled dialled);
   Status Receive(std::string_view bytes);
-  Status CheckWelcome(const UniqueFd& socket, const node::ManagerMessage& message);
+  Status CheckWelcome(const node::ManagerMessage& message);
   void OnBreak(const Status& status);
   void Beat(Duration interval);
 
   const Settings& settings_;
+  const std::optional<rpc::ClusterCredential> credential_;
   Handlers handlers_;
   std::shared_ptr<rpc::GrpcStream> stream_;
-  UniqueFd unverified_socket_;  // Held from dialling until the Welcome.
-  Status verdict_;              // On the owner of that socket's other end.
+  bool is_welcomed_ = false;
+  UniqueFd unverified_socket_;  // Without TLS, it is held from dialling until the Welcome.
+  Status verdict_;              // On the other end.
   rpc::Timer timer_;            // For the next heartbeat or the next try.
   size_t manager_ = 0;          // Which of them the stream goes to.
   node::Term term_;             // The latest that it has seen.

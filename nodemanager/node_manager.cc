@@ -9,10 +9,13 @@
 
 #include <glog/logging.h>
 
+#include "common/keys.h"
 #include "nodemanager/container_protocol.h"
 #include "nodemanager/folders.h"
 #include "nodemanager/localizer/download.h"
-#include "nodemanager/log_reader.h"
+#include "nodemanager/logs/reader.h"
+#include "nodemanager/logs/size_watch.h"
+#include "nodemanager/logs/web.h"
 #include "nodemanager/manager_link.h"
 #include "nodemanager/runtime/kernel_files.h"
 #include "rpc/convert.h"
@@ -29,16 +32,21 @@ constexpr const char* kKeepersFolder = "keepers";
 class NodeManager {
  public:
   NodeManager(const Settings& settings, NodeStore& store, Spawner& spawner, const Keepers& keepers,
-              ShuffleServer* shuffle, UniqueFd inotify)
+              ShuffleServer* shuffle, UniqueFd inotify,
+              std::optional<rpc::ClusterCredential> credential)
       : spawner_(spawner),
         shuffle_(shuffle),
         cache_(settings, janitor_, store),
-        node_{settings, janitor_, cache_, store, spawner, keepers, {settings.host}},
-        applications_(node_, shuffle),
+        health_(settings, std::bind_front(&NodeManager::ReportHealth, this)),
+        node_{settings, janitor_, cache_,   store,          spawner,
+              keepers,  health_,  archive_, {settings.host}},
+        archive_(settings, node_.id, janitor_),
+        applications_(node_, shuffle, std::bind_front(&NodeManager::ReportShuffle, this)),
         logs_(settings, containers_, std::move(inotify)),
-        link_(settings, {std::bind_front(&NodeManager::Describe, this),
-                         std::bind_front(&NodeManager::Obey, this),
-                         std::bind_front(&NodeManager::Exit, this)}) {
+        link_(settings, std::move(credential),
+              {std::bind_front(&NodeManager::Describe, this),
+               std::bind_front(&NodeManager::Obey, this),
+               std::bind_front(&NodeManager::Exit, this)}) {
     if (shuffle != nullptr) node_.service_meta_data[kShuffleService] = shuffle->meta_data();
     spawner.Watch([this] { Exit({Code::kFailed, "The process that starts containers died"}); });
   }
@@ -46,12 +54,14 @@ class NodeManager {
   // What its parts still hold is for the next daemon.
   ~NodeManager() {
     node_.store.Close();
+    archive_.Retire();
     if (node_.settings.recovers) janitor_.Retire();
   }
 
   Status Run(NodeStore::Contents stored, const OnReady& on_ready) {
     on_ready_ = on_ready;
     ASSIGN_OR_RETURN(node_.id.port, protocol_.Listen());
+    ASSIGN_OR_RETURN(node_.web_port, web_.Listen());
     RETURN_IF_ERROR(Restore(std::move(stored)));
     LOG(INFO) << "The NodeManager serves " << node_.id.ToString();
     rpc::EventLoop::Main().OnSignals(
@@ -67,10 +77,12 @@ class NodeManager {
     header_ = stored.header;
     if (!header_.has_incarnation()) header_.set_incarnation(EpochMs(rpc::WallClock()));
     header_.set_port(node_.id.port);
+    header_.set_web_port(node_.web_port);
     if (shuffle_ != nullptr) header_.set_shuffle_port(shuffle_->port());
     RETURN_IF_ERROR(node_.store.Put(header_));
-    RETURN_IF_ERROR(SweepFolders(node_.settings, stored, node_.keepers, janitor_));
+    SweepFolders(node_.settings, stored, node_.keepers, janitor_);
     applications_.Restore(stored);
+    archive_.Restore();
     if (shuffle_ != nullptr) shuffle_->Start();
     return containers_.Restore(std::move(stored.containers));
   }
@@ -78,10 +90,11 @@ class NodeManager {
   node::Hello Describe() const {
     node::Hello hello;
     *hello.mutable_id() = rpc::ToWire(node_.id);
-    hello.set_http_address(Address{node_.id.host, node_.settings.http_port}.ToString());
+    hello.set_http_address(Address{node_.id.host, node_.web_port}.ToString());
     *hello.mutable_capacity() = rpc::ToWire(node_.settings.capacity, node_.settings.types);
     hello.set_label(node_.settings.label);
     hello.set_incarnation(header_.incarnation());
+    hello.set_sickness(health_.sickness());
     containers_.List(hello);
     return hello;
   }
@@ -91,6 +104,24 @@ class NodeManager {
     *message.mutable_container() = status;
     link_.Send(message);
     logs_.Wake(rpc::FromWire(status.container_id()));
+  }
+
+  void ReportHealth() {
+    node::NodeMessage message;
+    message.set_sickness(health_.sickness());
+    link_.Send(message);
+  }
+
+  void ReportShuffle(const ApplicationId& id) {
+    node::NodeMessage message;
+    *message.mutable_shuffle() = rpc::ToWire(id);
+    link_.Send(message);
+  }
+
+  void AskAboutReader(const node::ReaderCheck& check) {
+    node::NodeMessage message;
+    *message.mutable_check() = check;
+    link_.Send(message);
   }
 
   void Obey(const node::ManagerMessage& order) {
@@ -125,6 +156,10 @@ class NodeManager {
           *message.mutable_logs() = std::move(reply);
           link_.Send(message);
         });
+      case node::ManagerMessage::kVerdict:
+        return web_.OnVerdict(order.verdict());
+      case node::ManagerMessage::kDismissal:
+        return ShutDown({Code::kDenied, "The node is decommissioned, as " + order.dismissal()});
       case node::ManagerMessage::KIND_NOT_SET:
         return;
     }
@@ -154,7 +189,10 @@ class NodeManager {
       if (--parts_stopping_ == 0) rpc::EventLoop::Main().Stop();
     };
     link_.Leave(one_part_done);
-    containers_.ShutDown(one_part_done);
+    // The last container lets go of its logs only after it has said that it has ended.
+    containers_.ShutDown([this, one_part_done] {
+      rpc::EventLoop::Main().Post([this, one_part_done] { archive_.Flush(one_part_done); });
+    });
   }
 
   Spawner& spawner_;
@@ -162,11 +200,15 @@ class NodeManager {
   kept::Header header_;
   Janitor janitor_;
   ResourceCache cache_;
+  Health health_;
   NodeServices node_;
+  LogArchive archive_;
   Applications applications_;
   ContainerManager containers_{node_, applications_, std::bind_front(&NodeManager::Report, this)};
   ContainerProtocol protocol_{node_, applications_, containers_};
   LogReader logs_;
+  LogWeb web_{node_, containers_, std::bind_front(&NodeManager::AskAboutReader, this)};
+  LogSizeWatch log_watch_{node_.settings, containers_};
   ManagerLink link_;
   OnReady on_ready_;
   std::optional<Status> outcome_;
@@ -208,7 +250,11 @@ Status Run(const Config& config, const OnReady& on_ready) {
                     : "Containers' control groups go in " + cgroups.ToString());
   cgroups.Sweep();
   PrepareDownloads();
-  umask(S_IRWXG | S_IRWXO);             // Logs and credentials are for no other account.
+  RETURN_IF_ERROR(rpc::OpenAuditLog(settings.audit_file).In(keys::kAuditFile.name));
+  ASSIGN_OR_RETURN(auto credential,
+                   rpc::ClusterCredential::Load(settings.access.credential_file()));
+  // No other account may read a file, but those that root runs work as must pass its folders.
+  umask(geteuid() == 0 ? 066 : 077);
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive puts entries' names in this encoding.
 
   ASSIGN_OR_RETURN(const std::vector<UniqueFd> locks, ClaimFolders(settings));
@@ -216,6 +262,7 @@ Status Run(const Config& config, const OnReady& on_ready) {
   NodeStore store;
   ASSIGN_OR_RETURN(NodeStore::Contents stored, OpenStore(settings, store));
   settings.listen.earlier_port = stored.header.port();
+  if (stored.header.has_web_port()) settings.web.earlier_port = stored.header.web_port();
   std::unique_ptr<ShuffleServer> shuffle;
   if (std::optional<rpc::ListenAddress> where = settings.shuffle) {
     where->earlier_port = stored.header.shuffle_port();
@@ -223,7 +270,8 @@ Status Run(const Config& config, const OnReady& on_ready) {
   }
   UniqueFd inotify(inotify_init1(IN_CLOEXEC));
   if (!inotify.valid()) return ErrnoError("watch log files with inotify");
-  return NodeManager(settings, store, *spawner, keepers, shuffle.get(), std::move(inotify))
+  return NodeManager(settings, store, *spawner, keepers, shuffle.get(), std::move(inotify),
+                     std::move(credential))
       .Run(std::move(stored), on_ready);
 }
 

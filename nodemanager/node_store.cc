@@ -26,6 +26,20 @@ Status ReadRecord(const std::string& key, std::string_view bytes, NodeStore::Con
 
 }  // namespace
 
+kept::Rights Encode(const Rights& rights) {
+  kept::Rights wire;
+  if (!rights.is_other()) return wire;
+  wire.set_uid(rights.uid);
+  wire.set_gid(rights.gid);
+  wire.mutable_groups()->Assign(rights.groups.begin(), rights.groups.end());
+  return wire;
+}
+
+Rights Decode(const kept::Rights& wire) {
+  if (!wire.has_uid()) return {};
+  return {wire.uid(), wire.gid(), {wire.groups().begin(), wire.groups().end()}};
+}
+
 std::string NodeStore::KeyOf(const kept::Application& application) {
   return rpc::FromWire(application.id()).ToString();
 }

@@ -5,10 +5,15 @@
 #include <vector>
 
 #include "nodemanager/settings.h"
+#include "nodemanager/users/rights.h"
 #include "proto/heddle/node_store.pb.h"
 #include "rpc/store/store.h"
 
 namespace heddle::nodemanager {
+
+kept::Rights Encode(const Rights& rights);
+// A blank one is the daemon's own.
+Rights Decode(const kept::Rights& wire);
 
 // What a NodeManager keeps for its next start. No container outlives the machine, so writes are not
 // synced, and are quick enough for the main loop. As it is made, it keeps nothing.

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <climits>
 
 #include "common/keys.h"
 #include "common/text.h"
@@ -14,12 +13,25 @@
 namespace heddle::nodemanager {
 namespace {
 
-// A node that listens on every address goes by the machine's name.
-std::string PublicName(const std::string& host) {
-  if (host != "0.0.0.0" && host != "::") return host;
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  gethostname(name.data(), HOST_NAME_MAX);
-  return name.data();
+constexpr uintmax_t kStateBytes = 64 << 20;
+
+// A node of a cluster that spans machines must be reached from them, as it is in Hadoop.
+void ReadAddresses(SettingsReader& reader, Settings& settings) {
+  const auto is_set = [&](const Key& key) { return reader.config().Find(key.name) != nullptr; };
+  settings.host = reader.Get(keys::kNodeAddress).host;
+  settings.listen = rpc::ReadListenAddress(reader, keys::kNodeAddress, keys::kNodeBindHost);
+  settings.web = rpc::ReadListenAddress(reader, keys::kNodeWebAddress, keys::kNodeBindHost);
+  if (!settings.access.credential_file().empty() && !is_set(keys::kNodeHost) &&
+      !std::ranges::all_of(settings.managers, &Address::IsLoopback)) {
+    for (std::string* host :
+         {&settings.host, &settings.listen.address.host, &settings.web.address.host}) {
+      if (*host == keys::kNodeHost.default_value) *host = "0.0.0.0";
+    }
+  }
+  if (settings.host == "0.0.0.0" || settings.host == "::") settings.host = rpc::FullHostName();
+  // Several nodes may share a machine.
+  if (!is_set(keys::kNodeWebAddress))
+    settings.web.earlier_port = std::exchange(settings.web.address.port, 0);
 }
 
 Resources ReadCapacity(SettingsReader& reader) {
@@ -46,26 +58,18 @@ KeeperLimits ReadKeeperLimits(SettingsReader& reader, int64_t node_vcores) {
   return limits;
 }
 
-SourceSettings ReadSources(SettingsReader& reader, const Variables& variables) {
-  // HDFS's keys are its own affair, so they are kept apart from those that are audited.
-  const fs::path& folder = reader.config().folder();
-  Config hdfs = Config::LoadDespiteFaults(
-      folder, std::to_array<std::string_view>({"core-site.xml", "hdfs-site.xml"}));
-  for (const std::string& error : hdfs.errors()) reader.AddError(error);
-  SourceSettings sources{NameNodes(std::move(hdfs))};
-  const auto home = variables.find("HADOOP_HOME");
-  const std::string program = home == variables.end() ? "" : home->second + "/bin/hadoop";
-  if (access(program.c_str(), X_OK) == 0) {
-    sources.hadoop_command = fmt::format(
-        "HADOOP_CONF_DIR={} {}", ShellQuote(fs::absolute(folder).native()), ShellQuote(program));
-  }
-  return sources;
-}
-
-// The one that is in use, wherever the list now has it.
+// The one that is in use, wherever the list now has it. Otherwise the first with room.
 fs::path FindStateFolder(const std::vector<fs::path>& parents) {
   for (const fs::path& parent : parents) {
     if (!ListFolder(parent / kStateFolderName).empty()) return parent / kStateFolderName;
+  }
+  for (const fs::path& parent : parents) {
+    fs::path existing = parent;
+    std::error_code error;
+    while (!fs::exists(existing, error) && existing.has_relative_path())
+      existing = existing.parent_path();
+    const bool has_room = fs::space(existing, error).available >= kStateBytes && !error;
+    if (has_room && access((existing / ".").c_str(), W_OK) == 0) return parent / kStateFolderName;
   }
   return parents.empty() ? fs::path() : parents[0] / kStateFolderName;
 }
@@ -84,9 +88,9 @@ Settings Settings::Read(SettingsReader& reader) {
   Settings settings{
       .access = rpc::AccessPolicy::Read(reader),
       .managers = rpc::ReadGrpcAddresses(reader),
-      .host = PublicName(reader.Get(keys::kNodeAddress).host),
-      .listen = rpc::ReadListenAddress(reader, keys::kNodeAddress, keys::kNodeBindHost),
-      .http_port = reader.Get(keys::kNodeWebAddress).port,
+      .audit_file = rpc::ReadAuditFile(reader),
+      .accounts = AccountRules::Read(reader),
+      .health = HealthRules::Read(reader),
       .max_call_bytes = static_cast<size_t>(reader.Get(keys::kMaxCallSize)),
       .types = ResourceTypes::Read(reader),
       .capacity = ReadCapacity(reader),
@@ -112,7 +116,14 @@ Settings Settings::Read(SettingsReader& reader) {
   if (settings.managers.size() == 1) settings.manager_hint = DescribeOrigin(reader.config());
   settings.is_supervised = settings.recovers && reader.Get(keys::kNodeSupervised);
   settings.keeper_limits = ReadKeeperLimits(reader, settings.capacity.vcores());
-  settings.sources = ReadSources(reader, settings.environment.inherited);
+  settings.sources = SourceSettings::Read(reader, settings.environment.inherited);
+  settings.aggregation = Aggregation::Read(reader, settings.sources);
+  if (reader.Get(keys::kLogMonitor)) {
+    settings.max_log_bytes =
+        std::min(reader.Get(keys::kLogFolderLimit), reader.Get(keys::kLogTotalLimit));
+    settings.log_watch_interval = reader.Get(keys::kLogMonitorInterval);
+  }
+  ReadAddresses(reader, settings);
   if (settings.delete_delay < Duration::zero()) settings.delete_delay.reset();
   for (const std::string& service : reader.Get(keys::kAuxServices)) {
     if (service == kShuffleService) {

@@ -7,9 +7,12 @@
 #include "common/resource_types.h"
 #include "common/settings_reader.h"
 #include "common/time.h"
+#include "nodemanager/health/rules.h"
 #include "nodemanager/localizer/source.h"
+#include "nodemanager/logs/aggregated.h"
 #include "nodemanager/runtime/keeper.h"
 #include "nodemanager/runtime/site_environment.h"
+#include "nodemanager/users/accounts.h"
 #include "rpc/net/socket.h"
 #include "rpc/security/access_policy.h"
 
@@ -27,7 +30,10 @@ struct Settings {
   std::string manager_hint;  // Where a lone address came from, for when nothing answers there.
   std::string host;          // As others know it.
   rpc::ListenAddress listen;
-  int http_port = 0;
+  rpc::ListenAddress web;
+  fs::path audit_file;
+  AccountRules accounts;
+  HealthRules health;
   size_t max_call_bytes = 0;
 
   ResourceTypes types;
@@ -37,6 +43,9 @@ struct Settings {
   std::vector<fs::path> local_folders;
   std::vector<fs::path> log_folders;
   Duration log_retention{};
+  std::optional<Aggregation> aggregation;
+  std::optional<int64_t> max_log_bytes;
+  Duration log_watch_interval{};
   std::optional<Duration> delete_delay;  // Nothing means never.
 
   int64_t cache_bytes = 0;

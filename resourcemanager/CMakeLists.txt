@@ -1,10 +1,13 @@
 heddle_folder(
-  SOURCES api/admin_service.cc
+  SOURCES access/gate.cc
+          access/groups.cc
+          access/rules.cc
+          api/admin_service.cc
           api/applications_service.cc
           api/masters_service.cc
+          api/nodes_service.cc
           api/wire.cc
           core.cc
-          groups.cc
           ha/election.cc
           ha/ha_protocol.cc
           ha/leader_watch.cc
@@ -15,9 +18,10 @@ heddle_folder(
           hadoop/master_protocol.cc
           hadoop/report_wire.cc
           hadoop/request_wire.cc
-          node_links.cc
+          nodes/node_files.cc
+          nodes/node_links.cc
+          nodes/racks.cc
           ports.cc
-          racks.cc
           refresher.cc
           resource_manager.cc
           services.cc
@@ -28,6 +32,7 @@ heddle_folder(
           store/settings.cc
           store/stored_state.cc
           token_authority.cc
+          web_service.cc
           zoo/lease.cc
           zoo/session.cc
           zoo/settings.cc

@@ -7,10 +7,9 @@
 
 namespace heddle::resourcemanager {
 
-Core::Core(cluster::Settings settings, Groups groups, std::unique_ptr<rpc::Store> store,
-           int64_t epoch, cluster::Changes stored, std::function<bool()> is_leader,
-           OnEffect on_effect)
-    : groups_(std::move(groups)),
+Core::Core(cluster::Settings settings, Gate& gate, std::unique_ptr<rpc::Store> store, int64_t epoch,
+           cluster::Changes stored, std::function<bool()> is_leader, OnEffect on_effect)
+    : gate_(gate),
       is_leader_(std::move(is_leader)),
       on_effect_(std::move(on_effect)),
       has_store_(store != nullptr),

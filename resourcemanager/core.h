@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/cluster.h"
-#include "resourcemanager/groups.h"
+#include "resourcemanager/access/gate.h"
 #include "resourcemanager/store/journal.h"
 #include "rpc/net/event_loop.h"
 #include "rpc/reply.h"
@@ -26,7 +26,7 @@ class Core {
 
   // `stored` is what `store` holds. With no store, it and `epoch` are ignored. Once `is_leader` has
   // said no, results and effects are dropped.
-  Core(cluster::Settings settings, Groups groups, std::unique_ptr<rpc::Store> store, int64_t epoch,
+  Core(cluster::Settings settings, Gate& gate, std::unique_ptr<rpc::Store> store, int64_t epoch,
        cluster::Changes stored, std::function<bool()> is_leader, OnEffect on_effect);
   ~Core();
 
@@ -39,8 +39,8 @@ class Core {
   bool has_store() const { return has_store_; }
   Status CheckStorable(const cluster::Submission& submission) const;
 
-  Groups& groups() { return groups_; }
-  cluster::User Identify(const std::string& name) { return {name, groups_.Of(name)}; }
+  Gate& gate() { return gate_; }
+  cluster::User Identify(const rpc::Caller& caller) { return gate_.Identify(caller); }
 
   // Runs `command(cluster)`, then `done(result)`, then the command's effects.
   template <typename Command, typename Done>
@@ -107,7 +107,7 @@ class Core {
   void CarryAfterFault(const cluster::effect::StartContainer& start);
   void OnStoreHealth(const Status& fault);
 
-  Groups groups_;
+  Gate& gate_;
   std::function<bool()> is_leader_;
   OnEffect on_effect_;
   int calls_in_flight_ = 0;

@@ -7,15 +7,30 @@
 #include "resourcemanager/hadoop/admin_protocol.h"
 #include "resourcemanager/hadoop/client_protocol.h"
 #include "resourcemanager/hadoop/master_protocol.h"
+#include "rpc/grpc/methods.h"
 
 namespace heddle::resourcemanager {
 
-Ports::Ports(const Settings& settings, size_t self)
+namespace {
+
+// An AM's calls carry a token instead, and a node is no user.
+std::optional<Gate::Service> ServiceOf(std::string_view path) {
+  if (path.starts_with("/heddle.v1.Masters/") || path == rpc::methods::kJoin) return std::nullopt;
+  const bool is_clients =
+      path.starts_with("/heddle.v1.Applications/") || path == rpc::methods::kListNodes.path;
+  return is_clients ? Gate::Service::kClient : Gate::Service::kAdmin;
+}
+
+}  // namespace
+
+Ports::Ports(const Settings& settings, size_t self, Gate& gate,
+             std::optional<rpc::ClusterCredential> credential)
     : member_(settings.members.all[self]),
+      gate_(gate),
       client_({.protocols = {ClientProtocol::kName},
                .listen = member_.ListenAt(member_.client),
                .max_call_bytes = settings.max_call_bytes,
-               .access = &settings.access}),
+               .admit = std::bind_front(&Gate::Admit, &gate, Gate::Service::kClient)}),
       master_({.protocols = {MasterProtocol::kName},
                .listen = member_.ListenAt(member_.master),
                .max_call_bytes = settings.max_call_bytes,
@@ -26,18 +41,29 @@ Ports::Ports(const Settings& settings, size_t self)
       admin_({.protocols = {AdminProtocol::kName, HaProtocol::kName},
               .listen = member_.ListenAt(member_.admin),
               .max_call_bytes = settings.max_call_bytes,
-              .access = &settings.access}),
-      grpc_(settings.access) {
+              .admit = std::bind_front(&Gate::Admit, &gate, Gate::Service::kAdmin)}),
+      grpc_({std::bind_front(&Gate::Screen, &gate),
+             [&gate](std::string_view path, const rpc::Origin& origin, const rpc::Claim& claim) {
+               return gate.Admit(ServiceOf(path), origin, claim);
+             },
+             std::move(credential)}) {
   Excuse({Code::kUnavailable, "The ResourceManager is starting"}, /*holds=*/false);
 }
 
-Status Ports::Open(bool needs_admin) {
+Status Ports::Open(const std::function<bool(const rpc::ListenAddress&)>& is_needed,
+                   rpc::HttpHandler on_web) {
   ASSIGN_OR_RETURN(member_.client.address.port, client_.Listen());
   ASSIGN_OR_RETURN(member_.master.address.port, master_.Listen());
-  const Status admin = admin_.Listen().status();
-  LOG_IF(WARNING, !admin.ok() && !needs_admin)
-      << admin.message() << ". `yarn rmadmin` will not work";
-  return needs_admin ? admin : Status();
+  if (const Status admin = admin_.Listen().status(); !admin.ok()) {
+    if (is_needed(member_.admin)) return admin;
+    LOG(WARNING) << admin.message() << ". `yarn rmadmin` will not work";
+  }
+  Result<std::unique_ptr<rpc::Listener>> web =
+      rpc::ServeHttp(member_.ListenAt(member_.web), std::move(on_web));
+  if (web.ok()) web_listener_ = std::move(*web);
+  if (web.ok() || is_needed(member_.web)) return web.status();
+  LOG(WARNING) << web.status().message() << ". `yarn logs -am` will not work";
+  return {};
 }
 
 Status Ports::OpenGrpc() {
@@ -52,6 +78,7 @@ void Ports::Excuse(const Status& why, bool holds) {
   if (!why.ok())
     find_master_password_ = [why](const std::string&) { return Result<std::string>(why); };
   for (rpc::IpcServer* server : {&client_, &master_, &admin_}) server->set_excuse(why);
+  gate_.set_excuse(why);
   client_.Hold(holds);
   master_.Hold(holds);
 }

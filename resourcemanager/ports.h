@@ -3,8 +3,10 @@
 #include <memory>
 #include <string>
 
+#include "resourcemanager/access/gate.h"
 #include "resourcemanager/settings.h"
 #include "rpc/grpc/server.h"
+#include "rpc/http/server.h"
 #include "rpc/ipc/server.h"
 
 namespace heddle::resourcemanager {
@@ -12,11 +14,13 @@ namespace heddle::resourcemanager {
 // The servers of one ResourceManager. They are there before it is active, and have no methods then.
 class Ports {
  public:
-  // `settings` must outlive it.
-  Ports(const Settings& settings, size_t self);
+  // `gate` must outlive it.
+  Ports(const Settings& settings, size_t self, Gate& gate,
+        std::optional<rpc::ClusterCredential> credential);
 
-  // Hadoop's three. Unless `needs_admin`, it can do without that one.
-  Status Open(bool needs_admin);
+  // Hadoop's four. It can do without the admin and web ports, unless `is_needed` says otherwise.
+  Status Open(const std::function<bool(const rpc::ListenAddress&)>& is_needed,
+              rpc::HttpHandler on_web);
 
   // Only an active one listens there, which is how nodes and standbys know it.
   Status OpenGrpc();
@@ -39,12 +43,14 @@ class Ports {
 
  private:
   Member member_;
+  Gate& gate_;
   rpc::PasswordLookup find_master_password_;
   rpc::IpcServer client_;
   rpc::IpcServer master_;
   rpc::IpcServer admin_;
   rpc::GrpcServer grpc_;
   std::unique_ptr<rpc::Listener> grpc_listener_;
+  std::unique_ptr<rpc::Listener> web_listener_;
 };
 
 }  // namespace heddle::resourcemanager

@@ -9,6 +9,7 @@
 
 #include "common/audit/audit.h"
 #include "common/keys.h"
+#include "proto/hadoop/admin_protocol.pb.h"
 #include "resourcemanager/settings.h"
 #include "rpc/daemon.h"
 
@@ -21,12 +22,14 @@ constexpr std::chrono::seconds kWatchInterval{1};
 bool IsRefreshed(const std::string& key) {
   for (const char* prefix :
        {"yarn.scheduler.", "yarn.resource-types.", "yarn.resourcemanager.monitor.",
-        "yarn.resourcemanager.scheduler.monitor.", "yarn.nodemanager."}) {
+        "yarn.resourcemanager.scheduler.monitor.", "yarn.nodemanager.",
+        "yarn.resourcemanager.nodes.", "hadoop.proxyuser.", "heddle.security.allowed-"}) {
     if (key.starts_with(prefix)) return true;
   }
   return key == keys::kAclsEnabled.name || key == keys::kAdministrators.name ||
          key == keys::kStaticGroups.name || key == keys::kGroupsLifespan.name ||
-         key == keys::kLabels.name;
+         key == keys::kLabels.name || key == keys::kMaxPriority.name ||
+         key == keys::kServiceAcls.name || key == keys::kDrainTimeout.name;
 }
 
 void WarnOfRestart(const Config& old, SettingsReader& reader) {
@@ -62,7 +65,29 @@ void Refresher::Refresh(cluster::User user, Done done) {
 }
 
 void Refresher::RefreshUnasked() {
-  Load(core_.Identify(core_.settings().access.daemon_user), [](const Result<Warnings>&) {});
+  Load(core_.gate().DaemonUser(), [](const Result<Warnings>&) {});
+}
+
+void Refresher::RefreshNodes(const rpc::Caller& caller,
+                             std::function<Status(cluster::Upkeep&, NodeFiles)> apply,
+                             rpc::Reply reply) {
+  if (const Status right = core_.gate().CheckAdministrator(caller); !right.ok())
+    return reply(right);
+  reader_.Post([this, apply = std::move(apply), reply = std::move(reply)]() mutable {
+    Result<Config> config = config_.Reload();
+    SettingsReader reader(config.ok() ? std::move(*config) : Config());
+    NodeFiles files = NodeFiles::Read(reader);
+    rpc::EventLoop::Main().Post([this, apply, files = std::move(files), reply = std::move(reply),
+                                 read = config.ok() ? reader.status() : config.status()]() mutable {
+      core_.Answer(
+          std::move(reply),
+          [apply, files, read](cluster::Cluster& cluster) {
+            return (read.ok() ? apply(cluster.upkeep(), files) : read)
+                .In("The nodes are as they were");
+          },
+          [] { return hadoop::RefreshNodesResponse(); });
+    });
+  });
 }
 
 void Refresher::Load(cluster::User user, Done done) {
@@ -70,7 +95,8 @@ void Refresher::Load(cluster::User user, Done done) {
   reader_.Post([this, user = std::move(user), done = std::move(done)]() mutable {
     Result<Config> config = config_.Reload();
     SettingsReader reader(config.ok() ? std::move(*config) : Config());
-    auto settings = std::make_shared<const Settings>(reader);
+    auto settings = std::make_shared<Settings>(reader);
+    settings->access.Resolve();
     if (config.ok()) WarnOfRestart(config_, reader);
     const Status read = config.ok() ? rpc::FinishReading(reader) : config.status();
     // Any thread may post a command.
@@ -85,7 +111,7 @@ void Refresher::Load(cluster::User user, Done done) {
             LOG(ERROR) << refusal.message();
             return done(refusal);
           }
-          core_.groups() = settings->groups;
+          core_.gate().Update(settings->access, settings->cluster.access);
           LogRules(settings->cluster.policy->rules());
           watched_ = settings->cluster.policy->rules().watched_file;
           Watch();

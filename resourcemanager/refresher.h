@@ -6,6 +6,7 @@
 
 #include "common/config.h"
 #include "resourcemanager/core.h"
+#include "resourcemanager/nodes/node_files.h"
 #include "rpc/net/worker_pool.h"
 
 namespace heddle::resourcemanager {
@@ -23,6 +24,9 @@ class Refresher {
   void Refresh(cluster::User user, Done done);
   // The outcome goes only to the log.
   void RefreshUnasked();
+  // Reads only the files about nodes, and has `apply` put some of that in force.
+  void RefreshNodes(const rpc::Caller& caller,
+                    std::function<Status(cluster::Upkeep&, NodeFiles)> apply, rpc::Reply reply);
 
  private:
   // The inode, the size and the time of the last change. All zero if there is no file.

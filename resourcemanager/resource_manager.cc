@@ -5,6 +5,7 @@
 #include <glog/logging.h>
 
 #include "cluster/rules/access.h"
+#include "common/keys.h"
 #include "common/plural.h"
 #include "resourcemanager/ha/election.h"
 #include "resourcemanager/ha/ha_protocol.h"
@@ -25,12 +26,16 @@ constexpr Duration kLinger{20};
 // The process. It is active from the start, unless its store is in ZooKeeper.
 class Daemon : public Election::Candidate {
  public:
-  Daemon(Config config, const Settings& settings, size_t self, OnReady on_ready)
+  Daemon(Config config, const Settings& settings, size_t self,
+         std::optional<rpc::ClusterCredential> credential, OnReady on_ready)
       : first_(settings),
         self_(self),
         on_ready_(std::move(on_ready)),
         config_(std::move(config)),
-        latest_(settings) {}
+        latest_(settings),
+        ports_(first_, self_, gate_, std::move(credential)) {
+    gate_.Update(settings.access, settings.cluster.access);
+  }
 
   ~Daemon() override {
     if (election_) election_->Resign("It is stopping");  // So that no write waits for ZooKeeper.
@@ -51,10 +56,23 @@ class Daemon : public Election::Candidate {
   }
 
  private:
-  // Nothing else depends on the admin port, so only one that the site has chosen must be free.
+  // Jobs need neither the admin port nor the web port, so only one that the site has chosen must be
+  // free.
   Status OpenPorts() {
-    return ports_.Open(first_.members.is_ha() ||
-                       config_.Find(ports_.member().admin.key) != nullptr);
+    return ports_.Open(
+        [this](const rpc::ListenAddress& where) {
+          return first_.members.is_ha() || config_.Find(where.key) != nullptr;
+        },
+        std::bind_front(&Daemon::AnswerOnWeb, this));
+  }
+
+  void AnswerOnWeb(const rpc::HttpRequest& request, const rpc::Origin& origin,
+                   rpc::HttpReply reply) {
+    std::optional<rpc::HttpResponse> response = TellOfLeader(
+        election_ ? &*election_ : nullptr, services_ ? services_->start_time() : started_, request);
+    if (!response && services_) return services_->web().Answer(request, origin, std::move(reply));
+    reply(response ? std::move(*response)
+                   : rpc::HttpResponse::Of({Code::kUnavailable, "It is starting"}));
   }
 
   Status StartAlone() {
@@ -71,16 +89,10 @@ class Daemon : public Election::Candidate {
     ASSIGN_OR_RETURN(const ZooSettings zoo, site.WithOwnPassword());
     RETURN_IF_ERROR(OpenPorts());
     Election& election = election_.emplace(zoo, first_.members, self_, *this);
-    if (!first_.members.is_ha()) return {};
-    const auto check = [this](const std::string& user) {
-      return cluster::CheckAdministrator(latest_.cluster.access, {user, latest_.groups.Of(user)});
-    };
-    ha_protocol_.emplace(election, first_.members.fails_over, check, ports_.admin());
-    const Member& self = ports_.member();
-    ASSIGN_OR_RETURN(
-        web_, rpc::ServeHttp(self.ListenAt(self.web), [this, &election](const auto& request) {
-          return AnswerOnWeb(election, services_ ? services_->start_time() : started_, request);
-        }));
+    if (first_.members.is_ha()) {
+      ha_protocol_.emplace(election, first_.members.fails_over,
+                           std::bind_front(&Gate::CheckAdministrator, &gate_), ports_.admin());
+    }
     return {};
   }
 
@@ -94,7 +106,11 @@ class Daemon : public Election::Candidate {
                 << Plural(std::ssize(stored.contents.cluster.applications), "application")
                 << " from " << first_.store.ToString();
     }
-    services_.emplace(config_, latest_, std::move(stored), mandate, ports_);
+    // A job on a node may call before the node itself is back.
+    for (const auto& [id, node] : stored.contents.cluster.nodes) {
+      if (node) gate_.NoteNode(id, node->address);
+    }
+    services_.emplace(config_, latest_, std::move(stored), mandate, gate_, ports_);
     LOG(INFO) << "The ResourceManager serves " << ports_.Describe();
     SayReady();
     return {};
@@ -112,6 +128,8 @@ class Daemon : public Election::Candidate {
     RETURN_IF_ERROR(reader.status());
     config_ = std::move(config);
     latest_ = std::move(settings);
+    latest_.access.Resolve();
+    gate_.Update(latest_.access, latest_.cluster.access);
     return ports_.OpenGrpc();
   }
 
@@ -155,10 +173,10 @@ class Daemon : public Election::Candidate {
   Status outcome_;
   rpc::Timer linger_;
 
-  Ports ports_{first_, self_};
+  Gate gate_;
+  Ports ports_;
   std::optional<Election> election_;
   std::optional<HaProtocol> ha_protocol_;
-  std::unique_ptr<rpc::Listener> web_;
   std::optional<Services> services_;
 };
 
@@ -182,11 +200,16 @@ Outline Check(SettingsReader& reader) {
 Status Run(const Config& config, const OnReady& on_ready) {
   rpc::PrepareDaemon();
   SettingsReader reader(config);
-  const Settings settings(reader);
+  Settings settings(reader);
   RETURN_IF_ERROR(rpc::FinishReading(reader));
+  RETURN_IF_ERROR(rpc::OpenAuditLog(settings.audit_file).In(keys::kAuditFile.name));
+  ASSIGN_OR_RETURN(auto credential,
+                   rpc::ClusterCredential::Load(settings.access.accounts.credential_file()));
+  settings.access.Resolve();
   ASSIGN_OR_RETURN(const size_t self, settings.members.FindSelf());
 
-  auto daemon = std::make_unique<Daemon>(reader.config(), settings, self, on_ready);
+  auto daemon =
+      std::make_unique<Daemon>(reader.config(), settings, self, std::move(credential), on_ready);
   Status outcome = daemon->Run();
   if (outcome.code() == Code::kStandby) {
     LOG(WARNING) << "The ResourceManager steps down. " << outcome.message();

@@ -21,11 +21,11 @@ std::vector<std::string> ApiAddresses(const Members& members, const Member& self
 }  // namespace
 
 Services::Services(Config config, Settings settings, StoredState stored, const Mandate& mandate,
-                   Ports& ports)
+                   Gate& gate, Ports& ports)
     : config_(std::move(config)),
       settings_(std::move(settings)),
       ports_(ports),
-      core_(settings_.cluster, settings_.groups, std::move(stored.store), stored.contents.epoch,
+      core_(settings_.cluster, gate, std::move(stored.store), stored.contents.epoch,
             std::move(stored.contents.cluster), mandate.holds,
             [this](const cluster::Effect& effect) {
               std::visit([this](const auto& each) { this->Carry(each); }, effect);
@@ -37,6 +37,10 @@ Services::Services(Config config, Settings settings, StoredState stored, const M
               mandate.term},
              ports.grpc()) {
   core_.Save(EncodeKeys(tokens_.Save()));
+  core_.Tell([files = settings_.node_files](cluster::Cluster& cluster) {
+    cluster.upkeep().SetLists(files.lists, Duration::zero());
+    cluster.upkeep().SetSizes(files.sizes);
+  });
   ports.Activate(std::bind_front(&TokenAuthority::MasterPassword, &tokens_));
 }
 

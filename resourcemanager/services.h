@@ -6,11 +6,13 @@
 #include "resourcemanager/api/admin_service.h"
 #include "resourcemanager/api/applications_service.h"
 #include "resourcemanager/api/masters_service.h"
+#include "resourcemanager/api/nodes_service.h"
 #include "resourcemanager/hadoop/admin_protocol.h"
 #include "resourcemanager/hadoop/client_protocol.h"
 #include "resourcemanager/hadoop/master_protocol.h"
 #include "resourcemanager/ports.h"
 #include "resourcemanager/store/stored_state.h"
+#include "resourcemanager/web_service.h"
 
 namespace heddle::resourcemanager {
 
@@ -24,11 +26,12 @@ struct Mandate {
 // out.
 class Services {
  public:
-  Services(Config config, Settings settings, StoredState stored, const Mandate& mandate,
+  Services(Config config, Settings settings, StoredState stored, const Mandate& mandate, Gate& gate,
            Ports& ports);
 
   void Refresh() { refresher_.RefreshUnasked(); }
   Time start_time() const { return core_.start_time(); }
+  WebService& web() { return web_service_; }
 
  private:
   void Carry(const cluster::effect::WakeMaster& effect) { masters_service_.Carry(effect); }
@@ -46,12 +49,15 @@ class Services {
   Refresher refresher_{core_, config_};
   Racks racks_{settings_.topology};
   NodeLinks nodes_;
-  ClientProtocol client_protocol_{core_, tokens_, nodes_, ports_.client()};
+  ClientProtocol client_protocol_{core_, tokens_, nodes_, settings_.aggregates_logs,
+                                  ports_.client()};
   MasterProtocol master_protocol_{core_, tokens_, ports_.master()};
   AdminProtocol admin_protocol_{core_, refresher_, ports_.admin()};
   api::AdminService admin_service_{core_, refresher_, ports_.grpc()};
   api::ApplicationsService applications_service_{core_, tokens_, nodes_, ports_.grpc()};
   api::MastersService masters_service_{core_, tokens_, ports_.grpc()};
+  api::NodesService nodes_service_{core_, ports_.grpc()};
+  WebService web_service_{core_, ports_.member().web.address.host};
 };
 
 }  // namespace heddle::resourcemanager

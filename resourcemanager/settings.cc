@@ -4,19 +4,22 @@
 
 #include "common/keys.h"
 #include "common/text.h"
+#include "rpc/daemon.h"
 
 namespace heddle::resourcemanager {
 
 Settings::Settings(SettingsReader& reader)
     : cluster(cluster::Settings::Read(reader)),
-      access(rpc::AccessPolicy::Read(reader)),
-      groups(Groups::Read(reader)),
+      access(AccessRules::Read(reader)),
+      audit_file(rpc::ReadAuditFile(reader)),
+      node_files(NodeFiles::Read(reader)),
       topology(Topology::Read(reader)),
       key_periods(TokenAuthority::Periods::Read(reader)),
       members(Members::Read(reader)),
       store(StoreSettings::Read(reader)),
       max_call_bytes(reader.Get(keys::kMaxCallSize)),
-      heartbeat_interval(reader.Get(keys::kHeartbeatInterval)) {}
+      heartbeat_interval(reader.Get(keys::kHeartbeatInterval)),
+      aggregates_logs(reader.Get(keys::kAggregation)) {}
 
 void LogRules(const scheduler::Rules& rules) {
   LOG(INFO) << "The " << rules.name << " has its queues from "

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "cluster/settings.h"
-#include "resourcemanager/groups.h"
+#include "resourcemanager/access/rules.h"
 #include "resourcemanager/ha/members.h"
-#include "resourcemanager/racks.h"
+#include "resourcemanager/nodes/node_files.h"
+#include "resourcemanager/nodes/racks.h"
 #include "resourcemanager/store/settings.h"
 #include "resourcemanager/token_authority.h"
 #include "rpc/security/access_policy.h"
@@ -15,14 +16,16 @@ struct Settings {
   explicit Settings(SettingsReader& reader);
 
   cluster::Settings cluster;
-  rpc::AccessPolicy access;
-  Groups groups;
+  AccessRules access;
+  fs::path audit_file;
+  NodeFiles node_files;
   Topology topology;
   TokenAuthority::Periods key_periods;
   Members members;
   StoreSettings store;
   size_t max_call_bytes;
   Duration heartbeat_interval;
+  bool aggregates_logs;
 };
 
 // Says which scheduler runs, from which file, and what limits AMs.

@@ -2,6 +2,7 @@
 
 #include "common/keys.h"
 #include "common/text.h"
+#include "proto/heddle/node.pb.h"
 #include "rpc/convert.h"
 #include "rpc/reply.h"
 #include "rpc/writable.h"
@@ -120,6 +121,7 @@ hadoop::ContainerTokenIdentifier TokenAuthority::Describe(
   identifier.set_allocation_request_id(container.key.request_id);
   identifier.set_node_label_expression(container.label);
   identifier.set_version(container.version);
+  identifier.SetExtension(node::standing, static_cast<int>(container.standing));
   return identifier;
 }
 

@@ -15,14 +15,17 @@ heddle_folder(
           net/socket.cc
           net/worker_pool.cc
           security/access_policy.cc
+          security/audit.cc
+          security/cluster_credential.cc
           security/credentials.cc
           security/crypto.cc
           security/digest_md5.cc
-          security/socket_owner.cc
+          security/host_list.cc
+          security/origin.cc
           shell.cc
           store/rocks_store.cc
           writable.cc
   USES common proto
   PUBLIC absl::any_invocable glog::glog
-  PRIVATE absl::strings Boost::headers gRPC::grpc++ gRPC::grpc++_reflection OpenSSL::Crypto
+  PRIVATE absl::strings Boost::url nlohmann_json::nlohmann_json gRPC::grpc++ gRPC::grpc++_reflection OpenSSL::Crypto
           re2::re2 RocksDB::rocksdb-shared Threads::Threads)

@@ -8,6 +8,7 @@
 #include <glog/logging.h>
 
 #include "common/audit/audit.h"
+#include "common/keys.h"
 
 namespace heddle::rpc {
 namespace {
@@ -29,6 +30,11 @@ ListenAddress ReadListenAddress(SettingsReader& reader, const AddressKey& key,
   ListenAddress where{reader.Get(key), std::string(key.name)};
   if (std::string host = reader.Get(bind_host); !host.empty()) where.address.host = std::move(host);
   return where;
+}
+
+fs::path ReadAuditFile(SettingsReader& reader) {
+  const std::string file = reader.Get(keys::kAuditFile);
+  return file.empty() ? fs::path() : reader.config().folder() / file;
 }
 
 Status FinishReading(const SettingsReader& reader) {

@@ -14,6 +14,9 @@ namespace heddle::rpc {
 ListenAddress ReadListenAddress(SettingsReader& reader, const AddressKey& key,
                                 const TextKey& bind_host);
 
+// Empty for the daemon's own log.
+fs::path ReadAuditFile(SettingsReader& reader);
+
 // Logs the reader's warnings and those of the audit of unread keys, and returns its faults.
 Status FinishReading(const SettingsReader& reader);
 

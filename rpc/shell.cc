@@ -1,20 +1,76 @@
 #include "rpc/shell.h"
 
-#include <cstdio>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "common/files.h"
+#include "rpc/net/event_loop.h"
 
 namespace heddle::rpc {
+namespace {
 
-CommandResult RunCommand(const std::string& command) {
-  FILE* pipe = popen(("exec " + command + " </dev/null").c_str(), "re");
-  if (pipe == nullptr) return {};
-  std::string output;
-  for (int byte = 0; (byte = std::fgetc(pipe)) != EOF;) output.push_back(static_cast<char>(byte));
-  return {pclose(pipe) == 0, std::move(output)};
+constexpr size_t kMaxOutputBytes = 1 << 20;
+constexpr int kLookIntervalMs = 50;
+
+// Returns the leader of a new process group, or 0.
+pid_t Spawn(std::string script, const UniqueFd& output) {
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&files, output.get(), STDOUT_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  std::string shell = "/bin/sh";
+  std::string option = "-c";
+  const std::array<char*, 4> argv = {shell.data(), option.data(), script.data(), nullptr};
+  pid_t pid = 0;
+  const int error = posix_spawn(&pid, argv[0], &files, &attributes, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&files);
+  posix_spawnattr_destroy(&attributes);
+  return error == 0 ? pid : 0;
 }
 
-std::optional<std::string> OutputOf(const std::string& command) {
-  CommandResult result = RunCommand(command);
-  return result.succeeded ? std::optional(std::move(result.output)) : std::nullopt;
+}  // namespace
+
+CommandResult RunCommand(const std::string& command, Duration timeout,
+                         const std::stop_token& stop) {
+  CommandResult result;
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return result;
+  UniqueFd pipe(ends[0]);
+  const pid_t pid = Spawn("exec " + command, UniqueFd(ends[1]));
+  if (pid == 0) return result;
+  const Time deadline = Now() + timeout;
+  int status = 0;
+  // What it has started may hold the pipe open, so its own end is what counts.
+  for (bool has_ended = false;;) {
+    pollfd event{pipe.get(), POLLIN};
+    const bool is_readable = poll(&event, 1,
+                                  has_ended      ? 0
+                                  : pipe.valid() ? kLookIntervalMs
+                                                 : 1) > 0;
+    if (is_readable) {
+      std::array<char, 16 << 10> buffer;
+      const ssize_t size = read(pipe.get(), buffer.data(), buffer.size());
+      if (size <= 0) pipe = UniqueFd();
+      if (size > 0 && result.output.size() < kMaxOutputBytes)
+        result.output.append(buffer.data(), size);
+    }
+    if (has_ended && (!is_readable || result.output.size() >= kMaxOutputBytes)) break;
+    if (has_ended) continue;
+    result.timed_out = Now() > deadline;
+    if (result.timed_out || stop.stop_requested()) kill(-pid, SIGKILL);
+    has_ended = waitpid(pid, &status, WNOHANG) != 0;
+  }
+  result.succeeded = status == 0;
+  return result;
 }
 
 }  // namespace heddle::rpc

@@ -56,7 +56,9 @@ WaitReason Diagnosis::Cause(const AppSeat& seat, const AskTable::Group& group) c
   const App& app = *seat.app;
   const Pool& pool = *seat.pool;
   if (!app.running) return run_limits_.Refusal(app).value_or(WaitReason());
-  if (pool.all.size == 0) return {.kind = Kind::kNoNodes, .count = nodes_.size()};
+  if (pool.limits.empty()) {
+    return {.kind = Kind::kNoNodes, .count = nodes_.size(), .count_limit = pool.all.size};
+  }
   if (!pool.AnyNodeHolds(group.size)) return {.kind = Kind::kTooLarge, .limit = pool.LargestNode()};
   if (app.wants_master) {
     if (auto refusal = queues_.policy().MasterRefusal(seat.user(), group.size)) return *refusal;

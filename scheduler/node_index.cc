@@ -74,7 +74,8 @@ Node& NodeIndex::Add(const NodeId& id, const std::string& rack, const Resources&
                                                  .id = id,
                                                  .address = id.ToString(),
                                                  .rack = rack,
-                                                 .capacity = capacity});
+                                                 .capacity = capacity,
+                                                 .size = capacity});
   Node& node = *nodes_[sequence];
   by_name_[id.host].push_back(&node);
   by_name_[node.address].push_back(&node);
@@ -96,6 +97,17 @@ void NodeIndex::Move(Node& node, Pool& pool) {
   Enter(node, pool);
 }
 
+void NodeIndex::Refit(Node& node, Resources size, bool in_service) {
+  Leave(node);
+  node.size = size;
+  node.in_service = in_service;
+  const Resources goal = in_service ? size : Resources();
+  node.capacity = Max(goal, Min(node.used, node.capacity));
+  node.limit = node.capacity + sizing_.Slack();
+  node.is_shrinking = node.capacity != goal;
+  Enter(node, *node.pool);
+}
+
 absl::InlinedVector<Pool*, 2> NodeIndex::PoolsOf(const Node& node) {
   if (node.pool->exclusive) return {node.pool};
   return {node.pool, &pools_[Pool::kBorrowed]};
@@ -103,9 +115,10 @@ absl::InlinedVector<Pool*, 2> NodeIndex::PoolsOf(const Node& node) {
 
 void NodeIndex::Enter(Node& node, Pool& pool) {
   node.pool = &pool;
+  ++sizes_[node.size];
   for (Pool* each : PoolsOf(node)) {
     each->capacity += node.capacity;
-    ++each->limits[node.limit];
+    if (node.in_service) ++each->limits[node.limit];
     for (const Level level : {kPools, kRacks}) {
       Rack& rack = level == kPools ? each->all : each->racks[node.rack];
       node.listings[level].slots.emplace_back(&rack, rack.nodes.Add(&node));
@@ -128,12 +141,13 @@ void NodeIndex::Leave(Node& node) {
   for (Pool* pool : PoolsOf(node)) {
     pool->offered -= node.offered;
     pool->capacity -= node.capacity;
-    if (--pool->limits[node.limit] == 0) pool->limits.erase(node.limit);
+    if (node.in_service && --pool->limits[node.limit] == 0) pool->limits.erase(node.limit);
     if (pool->racks[node.rack].size == 0) pool->racks.erase(node.rack);
     pool->fresh.erase(std::remove(pool->fresh.begin(), pool->fresh.end(), &node),
                       pool->fresh.end());
   }
   node.offered = {};
+  if (--sizes_[node.size] == 0) sizes_.erase(node.size);
 }
 
 void NodeIndex::SetOpen(Node& node, bool open) {
@@ -263,7 +277,7 @@ Nearness NodeIndex::BestHope(const Pool& pool, const AskTable::Group& group,
 std::optional<Resources> NodeIndex::LargestNode() const {
   if (nodes_.empty()) return std::nullopt;
   Resources largest;
-  for (const Pool& pool : pools_) largest = Max(largest, pool.LargestNode());
+  for (const auto& [size, nodes] : sizes_) largest = Max(largest, size + sizing_.Slack());
   return largest;
 }
 

@@ -54,7 +54,7 @@ struct Pool {
   std::map<std::string, Rack, std::less<>> racks;
   Resources capacity;
   Resources offered;
-  std::map<Resources, int> limits;  // How many nodes have each.
+  std::map<Resources, int> limits;  // How many nodes in service have each.
 
   // The nodes that have gained room since nothing more could be granted. Whatever was waiting then
   // can fit on these alone. Past a few, they are not tracked.
@@ -80,6 +80,7 @@ struct Node {
 
   // Only NodeIndex changes these.
   bool open = true;
+  bool is_shrinking = false;  // It has more capacity than it should, for containers that use it.
   std::array<bool, 2> is_stale{};  // For each of `listings`: it may differ from `offered`.
   int64_t sequence = 0;
   Resources limit;  // The capacity, but boundless in a type that is not scheduled.
@@ -92,7 +93,9 @@ struct Node {
   std::string rack;
   Resources capacity;
 
-  Resources masters;  // The part of `used` that AMs have.
+  Resources masters;       // The part of `used` that AMs have.
+  Resources size;          // The capacity that it should have.
+  bool in_service = true;  // If not, it should have none.
 };
 
 // Hosts, "host:port"s and racks that an application will not use.
@@ -128,6 +131,8 @@ class NodeIndex {
   Node& Add(const NodeId& id, const std::string& rack, const Resources& capacity, Pool& pool);
   void Remove(Node& node);
   void Move(Node& node, Pool& pool);
+  // Its capacity becomes what it should be, or as near as its containers allow.
+  void Refit(Node& node, Resources size, bool in_service);
 
   // A closed node keeps its containers but gets no more.
   void SetOpen(Node& node, bool open);
@@ -150,7 +155,7 @@ class NodeIndex {
   std::optional<Resources> MostOffered(const Pool& pool) const;
   Resources Offered(const Pool& pool, const Blacklist& blacklist) const;
 
-  // Type by type, over all pools. Nothing if there is no node.
+  // Type by type, over all pools, in service or not. Nothing if there is no node.
   std::optional<Resources> LargestNode() const;
 
   // Oldest first.
@@ -173,6 +178,7 @@ class NodeIndex {
   std::deque<Pool> pools_;
   std::map<int64_t, std::unique_ptr<Node>> nodes_;
   absl::flat_hash_map<std::string, std::vector<Node*>> by_name_;  // By host and by address.
+  std::map<Resources, int> sizes_;                                // How many nodes have each.
   int64_t next_sequence_ = 0;
   // In a full cluster, what a node frees is granted again at once, and many sites never ask for a
   // rack. So each level of trees is brought up to date only when it is read.

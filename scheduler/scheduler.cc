@@ -69,7 +69,7 @@ Node& Scheduler::AddNode(const NodeId& id, const std::string& rack, const Resour
                          int pool) {
   Node& node = nodes_.Add(id, rack, capacity, nodes_.pools()[pool]);
   gate_->OnNodeChanged(node);
-  NoteResized(node);
+  NoteResized(node, node.capacity);
   return node;
 }
 
@@ -81,33 +81,44 @@ void Scheduler::SetOpen(Node& node, bool open) {
   nodes_.SetOpen(node, open);
 }
 
+void Scheduler::Refit(Node& node, const Resources& size, bool in_service) {
+  holds_.DropIf(node.holds, Always);
+  gangs_.UnberthFrom(node);
+  const Resources before = node.capacity;
+  gate_->OnNodeRemoved(node);
+  nodes_.Refit(node, size, in_service);
+  gate_->OnNodeChanged(node);
+  NoteResized(node, Max(node.capacity - before, before - node.capacity));
+}
+
 void Scheduler::Relabel(Node& node, int pool) {
   holds_.DropIf(node.holds, Always);
   gangs_.UnberthFrom(node);
   std::map<int64_t, App*> tenants;
   for (const Grant* grant : node.grants) tenants[grant->seat->app->sequence] = grant->seat->app;
   for (const auto& [sequence, app] : tenants) Unseat(*app);
-  NoteResized(node);
+  NoteResized(node, node.capacity);
   gate_->OnNodeRemoved(node);
   nodes_.Move(node, nodes_.pools()[pool]);
   gate_->OnNodeChanged(node);
-  NoteResized(node);
+  NoteResized(node, node.capacity);
   for (const auto& [sequence, app] : tenants) Reseat(*app);
 }
 
 void Scheduler::RemoveNode(Node& node) {
   SetOpen(node, false);
-  NoteResized(node);
+  NoteResized(node, node.capacity);
   gate_->OnNodeRemoved(node);
   nodes_.Remove(node);
 }
 
-void Scheduler::NoteResized(const Node& node) {
+void Scheduler::NoteResized(const Node& node, const Resources& change) {
   double part = 0;
   for (int type = 0; type < Resources::kMaxTypes; ++type) {
-    if (node.capacity[type] == 0) continue;
-    part = std::max(part, static_cast<double>(node.capacity[type]) /
-                              static_cast<double>(node.pool->capacity[type]));
+    if (change[type] == 0) continue;
+    part =
+        std::max(part, static_cast<double>(change[type]) /
+                           static_cast<double>(std::max(node.pool->capacity[type], change[type])));
   }
   drift_ += part;
   reallot_at_ = std::min(reallot_at_, drift_ >= kMaxDrift ? now_ : now_ + kMaxReallotDelay);
@@ -361,6 +372,7 @@ void Scheduler::Resize(Grant& grant, const Resources& size) {
   const Resources kept = Min(size, grant.size());
   Book(grant, kept - grant.size(), 0);
   grant.ask.size = kept;
+  FollowUse(*grant.node);
   SetGrowth(grant, size - kept);
   OnAsksChanged(*grant.seat->app);
 }
@@ -524,6 +536,7 @@ void Scheduler::Release(Grant& grant, bool ask_again) {
     AskIn(app, grant.ask.pool);
   }
   Unlist(grant);
+  FollowUse(*grant.node);
   ask_again || was_growing ? OnAsksChanged(app) : ranking_.Refresh(app);
 }
 

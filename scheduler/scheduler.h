@@ -43,6 +43,9 @@ class Scheduler {
   Pool& DefineLabel(const std::string& label, bool exclusive);
   Node& AddNode(const NodeId& id, const std::string& rack, const Resources& capacity, int pool);
   void SetOpen(Node& node, bool open);
+  // What its containers hold beyond `size` counts as capacity until they end. Out of service, all
+  // that they hold does, and it must be closed.
+  void Refit(Node& node, const Resources& size, bool in_service);
   // Its containers then count in the new pool.
   void Relabel(Node& node, int pool);
   // It must be empty.
@@ -113,8 +116,11 @@ class Scheduler {
   bool anyone_waits() const { return ranking_.anyone_waits(); }
 
  private:
-  void NoteResized(const Node& node);
+  void NoteResized(const Node& node, const Resources& change);
   void Reallot();
+  void FollowUse(Node& node) {
+    if (node.is_shrinking) Refit(node, node.size, node.in_service);
+  }
   void Review();
   void MakeWayForChildren();
   Award Commit(const Placer::Choice& choice, MakeGrant make);

@@ -39,6 +39,7 @@ std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
   switch (reason.kind) {
     case Kind::kNoNodes:
       if (reason.count == 0) return "no NodeManager has joined";
+      if (reason.count_limit > 0) return fmt::format("no {} is in service", node);
       return reason.label.empty() ? "every node has a label, and it asks for none"
                                   : fmt::format("there is no {}", node);
     case Kind::kTooLarge:
@@ -156,6 +157,7 @@ std::string WaitReason::Describe(const ResourceTypes& types) const {
         fmt::format("{} ({}, {})", holder.id, holder.user, types.Describe(holder.used)));
   }
   if (!names.empty()) text += fmt::format(" Most is held by {}.", Join(names, ", "));
+  if (!closed_nodes.empty()) text += " " + closed_nodes;
   return standstill.empty() ? text : text + " " + standstill;
 }
 

@@ -16,7 +16,7 @@ struct Seat;
 // Why a container is not granted now. Every interface prints this one value.
 struct WaitReason {
   enum class Kind {
-    kNoNodes,
+    kNoNodes,          // The cluster has `count`, and its pool `count_limit`, all out of service.
     kTooLarge,         // `limit` is the most that a node has at all.
     kNoRoom,           // `limit` is the most that a node offers, and `in_use` all that is free.
     kQueueMaximum,     // This and the next four: `in_use` leaves too little of `limit`.
@@ -76,6 +76,7 @@ struct WaitReason {
   Resources reserved_by_others;
   std::vector<Holder> holders;  // The largest few.
   std::string standstill;       // The one that it is part of, in words.
+  std::string closed_nodes;     // Those that take no work, in words.
 };
 
 }  // namespace heddle::scheduler

@@ -118,7 +118,7 @@ class Simulation : private Master::World {
       return;
     }
     down_.insert(node.id);
-    cluster_.nodes().Disconnect(node.id);
+    cluster_.nodes().SetReachable(node.id, false);
     for (const auto& [id, index] : by_id_) {
       if (Master* master = runs_[index].master.get()) master->OnNodeFailed(node.id);
     }

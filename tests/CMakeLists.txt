@@ -36,6 +36,7 @@ heddle_test(
   cluster/sharing_property_test.cc
   cluster/site.cc
   cluster/test_cluster.cc
+  cluster/upkeep_test.cc
   cluster/waiting_invariants.cc
   scheduler/capacity_test.cc
   scheduler/fair_test.cc
@@ -59,6 +60,7 @@ heddle_test(
   nodemanager/name_nodes_test.cc
   nodemanager/node_store_test.cc
   nodemanager/shuffle_test.cc
+  nodemanager/tfile_test.cc
   USES nodemanager LibArchive::LibArchive ZLIB::ZLIB)
 target_compile_definitions(nodemanager_test PRIVATE HEDDLE_STORES="${CMAKE_CURRENT_SOURCE_DIR}/e2e/stores")
 

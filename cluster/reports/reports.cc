@@ -23,6 +23,20 @@ void AddUsage(const State& state, const scheduler::App& claim, ApplicationReport
   }
 }
 
+std::string DescribeClosedNodes(const State& state) {
+  constexpr size_t kMaxNamed = 3;
+  std::vector<std::string> sentences;
+  for (const NodeId& id : state.closed_nodes) {
+    if (sentences.size() == kMaxNamed) {
+      sentences.push_back(fmt::format("{} nodes in all take no work.", state.closed_nodes.size()));
+      break;
+    }
+    const Node& node = state.nodes.at(id);
+    sentences.push_back(fmt::format("Node {} is {}: {}.", id, NameOf(node.state), node.reason));
+  }
+  return Join(sentences, " ");
+}
+
 bool Matches(const ApplicationFilter& filter, const Application& application, bool short_names) {
   const Submission& submission = application.submission;
   const auto passes = [](const auto& set, const auto& value) {
@@ -55,7 +69,7 @@ Status Reports::CheckAdministrator() const {
 }
 
 Status Reports::CheckLogs(const ApplicationId& id) const {
-  if (!state_.access.enabled || viewer_ == nullptr) return {};
+  if (viewer_ == nullptr || !IsBound(state_, *viewer_)) return {};
   return state_.applications.contains(id) ? CheckView(id) : CheckAdministrator();
 }
 
@@ -75,7 +89,7 @@ ApplicationReport Reports::Describe(const Application& application) const {
                            .submit_time = application.submit_time,
                            .launch_time = application.launch_time,
                            .finish_time = application.finish_time};
-  if (state_.access.enabled && !CheckView(application.id()).ok()) {
+  if (viewer_ != nullptr && IsBound(state_, *viewer_) && !CheckView(application.id()).ok()) {
     report.diagnostics.assign("N/A");
     report.attempt.id = {application.id(), -1};
     return report;
@@ -95,6 +109,9 @@ ApplicationReport Reports::Describe(const Application& application) const {
     report.reason = state_.scheduler.Why(*claim);
     if (state_.standstill.members.contains(application.id())) {
       (report.reason ? report.reason->standstill : report.diagnostics) = state_.standstill.text;
+    }
+    if (report.reason && report.reason->kind <= scheduler::WaitReason::Kind::kQueueMaximum) {
+      report.reason->closed_nodes = DescribeClosedNodes(state_);
     }
     if (report.reason) report.diagnostics = report.reason->Describe(state_.settings.types);
   }
@@ -158,8 +175,13 @@ Result<std::vector<ContainerInfo>> Reports::OfContainers(const AttemptId& id) co
 std::vector<NodeReport> Reports::OfNodes() const {
   std::vector<NodeReport> reports;
   reports.reserve(state_.nodes.size());
-  for (const auto& [id, node] : state_.nodes) reports.push_back(node.Report());
+  for (const auto& [id, node] : state_.nodes) reports.push_back(state_.Report(node));
   return reports;
+}
+
+std::optional<NodeReport> Reports::OfNode(const NodeId& id) const {
+  const auto node = state_.nodes.find(id);
+  return node == state_.nodes.end() ? std::nullopt : std::optional(state_.Report(node->second));
 }
 
 std::map<NodeState, int> Reports::CountNodes() const {

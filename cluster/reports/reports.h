@@ -141,6 +141,7 @@ class Reports {
   Result<std::vector<ContainerInfo>> OfContainers(const AttemptId& id) const;
 
   std::vector<NodeReport> OfNodes() const;
+  std::optional<NodeReport> OfNode(const NodeId& id) const;
   std::map<NodeState, int> CountNodes() const;
 
   // With all that are beneath it.

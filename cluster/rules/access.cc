@@ -9,8 +9,9 @@ using scheduler::AccessList;
 using scheduler::Queue;
 using scheduler::QueueSpec;
 
-bool IsListed(const Queue* queue, AccessList QueueSpec::*list, const User& user) {
-  while (queue != nullptr && !(*queue->spec.*list).Allows(user)) queue = queue->parent;
+template <typename Test>
+bool AnyOnPath(const Queue* queue, const Test& test) {
+  while (queue != nullptr && !test(*queue->spec)) queue = queue->parent;
   return queue != nullptr;
 }
 
@@ -23,15 +24,20 @@ const Queue& NearestQueue(const State& state, std::string_view path) {
 }  // namespace
 
 bool MaySubmit(const Queue& queue, const User& user) {
-  return IsListed(&queue, &QueueSpec::submitters, user);
+  return AnyOnPath(&queue, [&](const QueueSpec& spec) { return spec.submitters.Allows(user); });
 }
 
 bool MayAdminister(const Queue& queue, const User& user) {
-  return IsListed(&queue, &QueueSpec::administrators, user);
+  return AnyOnPath(&queue,
+                   [&](const QueueSpec& spec) { return spec.administrators.Empowers(user); });
+}
+
+bool IsBound(const State& state, const User& user) {
+  return state.access.enabled || user.standing == Standing::kGuest;
 }
 
 Status CheckAdministrator(const AccessSettings& access, const User& user) {
-  if (user.name == access.daemon_user || access.administrators.Allows(user)) return {};
+  if (user.name == access.daemon_user || access.administrators.Empowers(user)) return {};
   return Error(Code::kForbidden, "User {} does not have permission: that takes a place in {}",
                user.name, keys::kAdministrators.name);
 }
@@ -49,7 +55,7 @@ Status CheckSubmitter(const State& state, const Queue& leaf, const User& user) {
 Status CheckRight(const State& state, const Application& application, const User& user,
                   Right right) {
   const Submission& submission = application.submission;
-  if (!state.access.enabled || user.name == submission.user.name) return {};
+  if (!IsBound(state, user) || user.name == submission.user.name) return {};
   const auto& own = right == Right::kView ? submission.access.view : submission.access.modify;
   if ((own && AccessList(*own).Allows(user)) || CheckAdministrator(state.access, user).ok() ||
       MayAdminister(NearestQueue(state, application.queue), user)) {

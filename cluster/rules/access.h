@@ -12,6 +12,9 @@ enum class Right { kView, kModify };
 bool MaySubmit(const scheduler::Queue& queue, const User& user);
 bool MayAdminister(const scheduler::Queue& queue, const User& user);
 
+// Whether applications' lists apply to `user`. To a guest they always do.
+bool IsBound(const State& state, const User& user);
+
 Status CheckAdministrator(const AccessSettings& access, const User& user);
 Status CheckSubmitter(const State& state, const scheduler::Queue& leaf, const User& user);
 

@@ -79,7 +79,7 @@ Result<int> PriorityIn(const State& state, const Queue& leaf, const User& user,
     usual = rule.usual;
     highest = std::max(rule.highest, highest.value_or(rule.highest));
   }
-  const int priority = std::min(asked.value_or(usual), state.settings.max_priority);
+  const int priority = std::min(asked.value_or(usual), state.max_priority);
   if (!in_force || priority <= highest) return priority;
   return Error(Code::kForbidden,
                "User {} does not have permission for priority {} in queue {}, by its "

@@ -79,8 +79,7 @@ constexpr auto kTopics = std::to_array<Topic>({
         yarn.scheduler.capacity.<queue>.:
           auto-create-child-queue.fail-on-exceeding-parent-capacity
           auto-create-child-queue.management-policy multi-node-sorting.policy
-        yarn.resourcemanager.: am-scheduling.node-blacklisting-disable-threshold
-          am-scheduling.node-blacklisting-enabled application-master-service.processors
+        yarn.resourcemanager.: application-master-service.processors
           application-tag-based-placement.<*> application.max-tag.length
           application.max-tags configuration.file-system-based-store
           configuration.provider-class resource-profiles.<*> submission-preprocessor.<*>
@@ -132,31 +131,35 @@ constexpr auto kTopics = std::to_array<Topic>({
         yarn.resourcemanager.: application-https.policy proxy.<*> webapp.<*>
         yarn.nodemanager.: webapp.cross-origin.enabled webapp.https.address
           webapp.rest-csrf.<*> webapp.spnego-<*> webapp.xfs-filter.<*>)"},
-    {Kind::kUnsupported, "Heddle has no lists of nodes to include or exclude",
+    {Kind::kNeedless, "Heddle watches its nodes in its own way",
      R"(
         yarn.resourcemanager.: decommissioning-nodes-watcher.<*>
           enable-node-untracked-without-include-path node-removal-untracked.<*>
-          nodemanager-graceful-decommission-timeout-secs nodes.exclude-path
-          nodes.include-path resource-tracker.nm.ip-hostname-check)"},
-    {Kind::kUnsupported, "Heddle has no Kerberos, delegation tokens or service-level authorization",
+          resource-tracker.nm.ip-hostname-check am-scheduling.node-blacklisting-enabled
+          am-scheduling.node-blacklisting-disable-threshold)"},
+
+    {Kind::kUnsupported, "Heddle has no Kerberos or delegation tokens",
      R"(
         yarn.: authorization-provider intermediate-data-encryption.enable
         yarn.resourcemanager.: delayed.delegation-token.<*> delegation<*> keytab principal
           proxy-user-privileges.enabled
         yarn.nodemanager.: keytab principal
-        hadoop.security.: authorization
         mapreduce.shuffle.: ssl.<*>)"},
+
     {Kind::kUnsupported, "Heddle asks the system for a user's groups",
      R"(
         hadoop.security.: group.mapping)"},
-    {Kind::kUnsupported, "logs stay on their nodes, where `heddle app logs` reads them",
+    {Kind::kForeign, "for MapReduce's history server, which removes old logs",
      R"(
-        yarn.: log-aggregation-enable log-aggregation-status.time-out.ms
-          log-aggregation.<*>
+        yarn.: log-aggregation.retain-seconds log-aggregation.retain-check-interval-seconds)"},
+
+    {Kind::kUnsupported, "a node uploads all of an application's logs as a TFile, when it ends",
+     R"(
+        yarn.: log-aggregation-status.time-out.ms log-aggregation.<*>
         yarn.resourcemanager.: max-log-aggregation-diagnostics-in-memory
-        yarn.nodemanager.: container-log-monitor.<*> log-aggregation.<*>
-          log-container-debug-info<*> log.delete.threshold log.trigger.<*>
-          logaggregation.<*> remote-app-log-dir remote-app-log-dir<*>)"},
+        yarn.nodemanager.: log-aggregation.<*> log-container-debug-info<*> log.delete.threshold
+          log.trigger.<*> logaggregation.<*> remote-app-log-dir<*>)"},
+
     {Kind::kUnsupported, "Heddle has no timeline service, and publishes no metrics",
      R"(
         yarn.: rm.system-metrics-publisher.emit-container-events
@@ -171,8 +174,8 @@ constexpr auto kTopics = std::to_array<Topic>({
         yarn.: federation.<*> registry.class router.<*> service.<*> sharedcache.<*>
         yarn.nodemanager.: amrmproxy.<*> least-load-policy-selector.<*>)"},
     {Kind::kUnsupported,
-     "containers run as the NodeManager's user, and only their memory, CPU and processes are "
-     "limited",
+     "Heddle starts containers itself, as their users if it is root, and limits only their "
+     "memory, CPU and processes",
      R"(
         yarn.nodemanager.: container-executor.<*> container-monitor.enabled
           container-monitor.process-tree.class container-monitor.procfs-tree.<*>
@@ -192,9 +195,9 @@ constexpr auto kTopics = std::to_array<Topic>({
           resource-plugins resource-plugins.<*> resource.count-logical-processors-as-cores
           resource.pcores-vcores-multiplier
           resource.system-reserved-memory-mb)"},
-    {Kind::kUnsupported, "Heddle checks no disks and runs no health scripts",
+    {Kind::kUnsupported, "Heddle's checks of disks have no such setting",
      R"(
-        yarn.nodemanager.: disk-health-checker.<*> disk-validator health-checker.<*>)"},
+        yarn.nodemanager.: disk-health-checker.<*> disk-validator)"},
     {Kind::kUnsupported, "Heddle's NodeManager has no such setting",
      R"(
         yarn.nodemanager.: aux-services.manifest aux-services.manifest.<*>

@@ -71,6 +71,9 @@ Part PartOf(std::string_view key) {
       {"heddle.admission.", Part::kResourceManager},
       {"heddle.node-labels", Part::kResourceManager},
       {"heddle.scheduler.", Part::kResourceManager},
+      {"heddle.security.allowed-hosts", Part::kResourceManager},
+      {"hadoop.proxyuser.", Part::kResourceManager},
+      {"hadoop.security.authorization", Part::kResourceManager},
       {"net.topology.", Part::kResourceManager},
   });
   for (const auto& [prefix, part] : kParts) {

@@ -38,6 +38,7 @@ struct ResourceCache::Entry {
   std::optional<int64_t> bytes;  // Set once it is fetched.
   std::vector<Done> waiters;
   int users = 0;
+  bool is_evicted = false;
   std::optional<std::list<Entry*>::iterator> place_in_unused;
 };
 
@@ -69,6 +70,14 @@ ResourceCache::Handle ResourceCache::Find(const Resource& resource, const Owner&
 
 void ResourceCache::Acquire(const Resource& resource, const Owner& owner, Done done) {
   const fs::path shelf = ShelfOf(resource.visibility, owner);
+  // A disk may have failed, or the user may have another account by now.
+  if (const std::shared_ptr<Entry> old = shelves_[shelf][resource]; old != nullptr && old->bytes) {
+    struct stat info {};
+    const bool is_there = lstat(old->path.c_str(), &info) == 0;
+    if (!is_there || (resource.visibility == hadoop::PRIVATE &&
+                      Rights::OfOwner(*old->folder).uid != owner.rights.uid))
+      Evict(*old);
+  }
   std::shared_ptr<Entry>& entry = shelves_[shelf][resource];
   if (entry == nullptr) {
     entry = std::make_shared<Entry>(Entry{resource, shelf});
@@ -79,8 +88,9 @@ void ResourceCache::Acquire(const Resource& resource, const Owner& owner, Done d
 }
 
 void ResourceCache::Place(Entry& entry, const fs::path& folder, const Owner* owner) {
-  entry.folder =
-      janitor_.LeaseOf(folder, entry.is_shared() ? Duration::zero() : settings_.delete_delay);
+  entry.folder = entry.is_shared() ? janitor_.LeaseOf(folder)
+                                   : janitor_.LeaseOf(folder, settings_.delete_delay,
+                                                      folder.parent_path().parent_path());
   entry.path = folder / fs::path(entry.resource.source).filename();
   if (entry.is_shared() || owner == nullptr) return;
   entry.application = owner->application;
@@ -88,12 +98,20 @@ void ResourceCache::Place(Entry& entry, const fs::path& folder, const Owner* own
 }
 
 void ResourceCache::StartFetch(const std::shared_ptr<Entry>& entry, const Owner& owner) {
-  const fs::path& root = settings_.local_folders[++fetches_ % settings_.local_folders.size()];
+  const fs::path root = RootOf(*owner.folders[++fetches_ % owner.folders.size()]);
   Place(*entry, root / entry->shelf / std::to_string(fetches_), &owner);
+  // The user must not be able to change what others will run.
+  const bool is_public = entry->resource.visibility == hadoop::PUBLIC;
+  const SourceUser user{owner.user,
+                        is_public && owner.rights.is_other() ? Rights::OfPublic() : owner.rights};
   // The worker reads only fields that no longer change, and hands its reference back.
-  workers_.Post([this, entry = entry, user = owner.user]() mutable {
-    Result<int64_t> bytes = Fetch(entry->resource, user, entry->path, settings_.sources,
-                                  {settings_.max_unpacked_bytes, stop_.get_token()});
+  workers_.Post([this, entry = entry, user, is_public]() mutable {
+    const Status made = entry->is_shared()
+                            ? MakeFolderFor(user.rights, *entry->folder, is_public ? 0755 : 0700)
+                            : Status();
+    Result<int64_t> bytes = made.ok() ? Fetch(entry->resource, user, entry->path, settings_.sources,
+                                              {settings_.max_unpacked_bytes, stop_.get_token()})
+                                      : made;
     rpc::EventLoop::Main().Post(
         [this, entry = std::move(entry), bytes = std::move(bytes)] { FinishFetch(entry, bytes); });
   });
@@ -118,20 +136,22 @@ ResourceCache::Handle ResourceCache::Use(const std::shared_ptr<Entry>& entry) {
   ++entry->users;
   if (const auto place = std::exchange(entry->place_in_unused, std::nullopt)) unused_.erase(*place);
   return {&entry->path, [this, entry](const fs::path*) {
-            if (--entry->users > 0 || !entry->is_shared()) return;
+            if (--entry->users > 0 || !entry->is_shared() || entry->is_evicted) return;
             entry->place_in_unused = unused_.insert(unused_.end(), entry.get());
             Trim();
           }};
 }
 
 void ResourceCache::Trim() {
-  while (shared_bytes_ > settings_.cache_bytes && !unused_.empty()) {
-    const Entry& oldest = *unused_.front();
-    unused_.pop_front();
-    shared_bytes_ -= oldest.bytes.value_or(0);
-    store_.Erase(oldest.Describe());
-    Drop(oldest);
-  }
+  while (shared_bytes_ > settings_.cache_bytes && !unused_.empty()) Evict(*unused_.front());
+}
+
+void ResourceCache::Evict(Entry& entry) {
+  entry.is_evicted = true;
+  if (entry.place_in_unused) unused_.erase(*entry.place_in_unused);
+  if (entry.is_shared()) shared_bytes_ -= entry.bytes.value_or(0);
+  store_.Erase(entry.Describe());
+  Drop(entry);
 }
 
 void ResourceCache::Drop(const Entry& entry) {

@@ -29,7 +29,10 @@ class ResourceCache {
   struct Owner {
     std::string user;
     ApplicationId application;
-    std::vector<Lease> folders;  // The application's. They must outlast a fetch into them.
+    Rights rights;
+    // The application's. A fetch goes to the disk of one of them, which must exist and outlast it.
+    std::vector<Lease> folders;
+    std::shared_ptr<void> logs;  // A LogArchive::Hold.
   };
 
   // It must outlive its handles, and the main loop must not run again once it is destroyed.
@@ -56,6 +59,7 @@ class ResourceCache {
   void StartFetch(const std::shared_ptr<Entry>& entry, const Owner& owner);
   void FinishFetch(const std::shared_ptr<Entry>& entry, const Result<int64_t>& bytes);
   Handle Use(const std::shared_ptr<Entry>& entry);
+  void Evict(Entry& entry);
   void Drop(const Entry& entry);
   void Trim();
 

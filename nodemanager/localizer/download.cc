@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <array>
 #include <memory>
@@ -35,6 +36,12 @@ struct Transfer {
     return transfer.fault.ok() ? size : 0;
   }
 
+  static size_t Read(char* data, size_t /*one*/, size_t size, void* self) {
+    const UniqueFd& upload = static_cast<Transfer*>(self)->upload;
+    const ssize_t count = upload.valid() ? read(upload.get(), data, size) : 0;
+    return count < 0 ? CURL_READFUNC_ABORT : count;
+  }
+
   static int Poll(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
     return static_cast<Transfer*>(self)->limits.stop.stop_requested() ? 1 : 0;
   }
@@ -53,6 +60,7 @@ struct Transfer {
   CURL* handle;
   const UnpackLimits& limits;
   UniqueFd file;
+  UniqueFd upload;
   int64_t written = 0;
   std::string body;
   Status fault;
@@ -62,13 +70,28 @@ struct Transfer {
 
 void PrepareDownloads() { curl_global_init(CURL_GLOBAL_DEFAULT); }
 
-Result<HttpReply> Get(const Download& download, const UnpackLimits& limits) {
+Result<HttpAnswer> Get(const Download& download, const UnpackLimits& limits) {
   thread_local const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> kHandle(curl_easy_init(),
                                                                                  curl_easy_cleanup);
   CURL* const handle = kHandle.get();
   Transfer transfer{handle, limits};
   if (!download.file.empty()) {
-    ASSIGN_OR_RETURN(transfer.file, Open(download.file, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW));
+    ASSIGN_OR_RETURN(transfer.file, Open(download.file, O_WRONLY | O_CREAT | O_TRUNC));
+  }
+  curl_off_t upload_bytes = 0;
+  if (download.upload && !download.upload->empty()) {
+    ASSIGN_OR_RETURN(OpenedFile file, OpenRegularFile(*download.upload));
+    transfer.upload = std::move(file.fd);
+    upload_bytes = static_cast<curl_off_t>(file.size);
+  }
+  static curl_slist* const kUploadHeaders =
+      curl_slist_append(nullptr, "Content-Type: application/octet-stream");
+  if (download.upload) {
+    curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, kUploadHeaders);
+    curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, upload_bytes);
+    curl_easy_setopt(handle, CURLOPT_READFUNCTION, Transfer::Read);
+    curl_easy_setopt(handle, CURLOPT_READDATA, &transfer);
   }
   std::array<char, CURL_ERROR_SIZE> error{};
   curl_easy_setopt(handle, CURLOPT_URL, download.url.c_str());
@@ -92,7 +115,7 @@ Result<HttpReply> Get(const Download& download, const UnpackLimits& limits) {
   curl_easy_reset(handle);
 
   RETURN_IF_ERROR(transfer.fault);
-  if (code == CURLE_OK) return HttpReply{status, std::move(transfer.body)};
+  if (code == CURLE_OK) return HttpAnswer{status, std::move(transfer.body)};
   const bool is_lasting = code == CURLE_ABORTED_BY_CALLBACK || code == CURLE_UNSUPPORTED_PROTOCOL ||
                           code == CURLE_URL_MALFORMAT || code == CURLE_TOO_MANY_REDIRECTS ||
                           code == CURLE_PEER_FAILED_VERIFICATION;

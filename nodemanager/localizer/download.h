@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "nodemanager/localizer/unpack.h"
@@ -15,15 +16,17 @@ struct Download {
   std::string url;
   fs::path file;  // For the body of a success. If this is empty, the body is in the reply.
   bool may_use_proxy = false;
+  // If set, it is a PUT of that file, or with an empty path of nothing.
+  std::optional<fs::path> upload;
 };
 
-struct HttpReply {
+struct HttpAnswer {
   int status = 0;
   std::string body;
 };
 
 // Follows redirects. Fails with kUnavailable if no whole reply came.
-Result<HttpReply> Get(const Download& download, const UnpackLimits& limits);
+Result<HttpAnswer> Get(const Download& download, const UnpackLimits& limits);
 
 // For one part of a URL. Slashes stay.
 std::string EscapeUrl(std::string_view text);

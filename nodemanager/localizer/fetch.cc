@@ -103,7 +103,7 @@ Status Place(Source& source, const Resource& resource, const fs::path& destinati
   return RemoveTree(archive);
 }
 
-Status PlaceWithRetries(const Resource& resource, const std::string& user,
+Status PlaceWithRetries(const Resource& resource, const SourceUser& user,
                         const fs::path& destination, const SourceSettings& settings,
                         const UnpackLimits& limits) {
   if (!resource.source.starts_with('/') || !StaysInside(fs::path(resource.source).filename()) ||
@@ -141,8 +141,9 @@ Result<int64_t> Seal(const fs::path& path, bool is_public) {
 
 }  // namespace
 
-Result<int64_t> Fetch(const Resource& asked, const std::string& user, const fs::path& destination,
+Result<int64_t> Fetch(const Resource& asked, const SourceUser& user, const fs::path& destination,
                       const SourceSettings& settings, const UnpackLimits& limits) {
+  const ActAs owner(user.rights);
   const Resource resource = settings.name_nodes.Qualify(asked);
   Resource shown = resource;
   shown.user_info.clear();  // It may be a password.

@@ -5,9 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "common/settings_reader.h"
 #include "nodemanager/localizer/name_nodes.h"
 #include "nodemanager/localizer/resource.h"
 #include "nodemanager/localizer/unpack.h"
+#include "nodemanager/runtime/site_environment.h"
+#include "nodemanager/users/rights.h"
 
 namespace heddle::nodemanager {
 
@@ -22,8 +25,8 @@ struct SourceEntry {
   int others_may = kRead | kEnter;  // The rights of every account.
 };
 
-// Somewhere that resources come from, for one fetch. Calls block, and fail with kUnavailable if
-// another try may succeed.
+// Somewhere that resources come from or logs go to, for one transfer. Calls block, and fail with
+// kUnavailable if another try may succeed.
 class Source {
  public:
   virtual ~Source() = default;
@@ -34,17 +37,33 @@ class Source {
   // Makes `file` a copy of the file that `entry` describes.
   virtual Status Read(const fs::path& path, const SourceEntry& entry, const fs::path& file) = 0;
 
+  // One that is there already keeps its mode.
+  virtual Status MakeFolder(const fs::path& /*path*/, mode_t /*mode*/) { return ReadOnly(); }
+  // Makes `path` a copy of `file`. It has that name only once it is whole.
+  virtual Status Write(const fs::path& /*file*/, const fs::path& /*path*/) { return ReadOnly(); }
+
   // Whether its paths can be opened on this machine.
   virtual bool is_local() const { return false; }
+
+ private:
+  static Status ReadOnly() { return {Code::kUnsupported, "Nothing can be written there"}; }
 };
 
 // What the site has for reaching other file systems.
 struct SourceSettings {
+  // `variables` may have HADOOP_HOME.
+  static SourceSettings Read(SettingsReader& reader, const Variables& variables);
+
   NameNodes name_nodes;
   std::string hadoop_command;  // For a shell. Empty if Hadoop is not installed.
 };
 
-Result<std::unique_ptr<Source>> OpenSource(const Resource& resource, const std::string& user,
+struct SourceUser {
+  std::string name;
+  Rights rights;  // For a command. Otherwise it is the caller that must act with them.
+};
+
+Result<std::unique_ptr<Source>> OpenSource(const Resource& resource, const SourceUser& user,
                                            const SourceSettings& settings,
                                            const UnpackLimits& limits);
 

@@ -12,7 +12,7 @@ namespace {
 
 using nlohmann::json;
 
-Status ReadFailure(const HttpReply& reply) {
+Status ReadFailure(const HttpAnswer& reply) {
   const json body = json::parse(reply.body, nullptr, /*allow_exceptions=*/false);
   const auto field = [&](const char* name) {
     const json::json_pointer path(fmt::format("/RemoteException/{}", name));
@@ -66,17 +66,44 @@ class WebHdfsSource : public Source {
   }
 
   Status Read(const fs::path& path, const SourceEntry& entry, const fs::path& file) override {
-    RETURN_IF_ERROR(Call(path, "OPEN", file).status());
+    RETURN_IF_ERROR(Call(path, "OPEN", {.file = file}).status());
     std::error_code error;
     const auto bytes = static_cast<int64_t>(fs::file_size(file, error));
     if (bytes == entry.bytes) return {};
     return Error(Code::kUnavailable, "{} bytes came, of {}", bytes, entry.bytes);
   }
 
+  Status MakeFolder(const fs::path& path, mode_t mode) override {
+    if (Examine(path).ok()) return {};
+    // Missing parents get the same mode, so they must not be left open to all.
+    RETURN_IF_ERROR(Call(path, fmt::format("MKDIRS&permission={:o}", mode & 0775), kPut).status());
+    if (mode == (mode & 0775)) return {};
+    return Call(path, fmt::format("SETPERMISSION&permission={:o}", mode), kPut).status();
+  }
+
+  Status Write(const fs::path& file, const fs::path& path) override {
+    const fs::path partial = path.string() + ".tmp";
+    ASSIGN_OR_RETURN(
+        const std::string data_node,
+        Ask<std::string>(
+            partial, "CREATE&overwrite=true&permission=640&noredirect=true",
+            [](const json& body) { return body.at("Location").get<std::string>(); }, kPut));
+    ASSIGN_OR_RETURN(const HttpAnswer answer, Get({.url = data_node, .upload = file}, limits_));
+    if (answer.status != 201) return ReadFailure(answer);
+    ASSIGN_OR_RETURN(const bool is_renamed,
+                     Ask<bool>(
+                         partial, "RENAME&destination=" + EscapeUrl(path.native()),
+                         [](const json& body) { return body.at("boolean").get<bool>(); }, kPut));
+    return is_renamed ? Status() : Error(Code::kFailed, "{} cannot be renamed", partial.string());
+  }
+
  private:
+  inline static const Download kPut{.upload = fs::path()};
+
   template <typename T>
-  Result<T> Ask(const fs::path& path, const char* operation, T (*read)(const json&)) {
-    ASSIGN_OR_RETURN(const std::string body, Call(path, operation, {}));
+  Result<T> Ask(const fs::path& path, const std::string& operation, T (*read)(const json&),
+                const Download& how = {}) {
+    ASSIGN_OR_RETURN(const std::string body, Call(path, operation, how));
     try {
       return read(json::parse(body));
     } catch (const json::exception&) {
@@ -84,12 +111,12 @@ class WebHdfsSource : public Source {
     }
   }
 
-  Result<std::string> Call(const fs::path& path, const char* operation, const fs::path& file) {
+  Result<std::string> Call(const fs::path& path, const std::string& operation, Download how) {
     std::vector<std::string> failures;
     while (failures.size() < name_nodes_.size()) {
-      const std::string url = fmt::format("{}/webhdfs/v1{}?op={}&user.name={}", name_nodes_[0],
-                                          EscapeUrl(path.native()), operation, EscapeUrl(user_));
-      Result<HttpReply> reply = Get({url, file}, limits_);
+      how.url = fmt::format("{}/webhdfs/v1{}?op={}&user.name={}", name_nodes_[0],
+                            EscapeUrl(path.native()), operation, EscapeUrl(user_));
+      Result<HttpAnswer> reply = Get(how, limits_);
       Failing().erase(name_nodes_[0]);
       if (reply.ok() && reply->status == 200) return std::move(reply->body);
       const Status failure = reply.ok() ? ReadFailure(*reply) : reply.status();

@@ -33,7 +33,8 @@ struct Relay {
     source = UniqueFd(ends[0]);
     container_end = UniqueFd(ends[1]);
     fcntl(source.get(), F_SETFL, O_NONBLOCK);
-    ASSIGN_OR_RETURN(file, heddle::Open(path, O_WRONLY | O_CREAT | O_APPEND));
+    ASSIGN_OR_RETURN(file,
+                     heddle::Open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK));
     return {};
   }
 
@@ -61,6 +62,7 @@ using Relays = std::array<Relay, 2>;
   dup2(relays[0].container_end.get(), STDOUT_FILENO);
   dup2(relays[1].container_end.get(), STDERR_FILENO);
   setsid();
+  if (!Become(task.rights)) _exit(kCannotRun);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
   sigset_t none;
@@ -213,8 +215,10 @@ Result<std::optional<ContainerExit>> Keep(int listener, const KeeperTask& task,
                                           const KeeperLimits& limits, const Cgroup& cgroup,
                                           std::optional<Keeper>& keeper) {
   Relays relays;
-  RETURN_IF_ERROR(relays[0].Open(task.outputs[0]));
-  RETURN_IF_ERROR(relays[1].Open(task.outputs[1]));
+  for (size_t i = 0; i < relays.size(); ++i) {
+    const ActAs owner(task.rights);
+    RETURN_IF_ERROR(relays[i].Open(task.outputs[i]));
+  }
   RETURN_IF_ERROR(Confine(cgroup, limits, task.size));
   ASSIGN_OR_RETURN(const std::vector<UniqueFd> doors, cgroup.OpenDoors());
   // With some 80 libraries mapped, fork() would cost more than the rest of a launch.

@@ -15,6 +15,7 @@
 #include "common/time.h"
 #include "nodemanager/runtime/cgroups.h"
 #include "nodemanager/runtime/memory_watch.h"
+#include "nodemanager/users/rights.h"
 
 namespace heddle::nodemanager {
 
@@ -37,6 +38,7 @@ struct KeeperTask {
   std::array<fs::path, 2> outputs;  // For stdout and stderr.
   fs::path status_file;             // It has room for the status already, in case the disk fills.
   ContainerSize size;
+  Rights rights;
 };
 
 struct KeeperLimits {

@@ -45,10 +45,10 @@ Status CheckPlainText(const fs::path& path) {
 Result<Variables> RunScripts(const fs::path& conf) {
   RETURN_IF_ERROR(CheckPlainText(conf / "hadoop-env.sh"));
   RETURN_IF_ERROR(CheckPlainText(conf / "yarn-env.sh"));
-  const std::string output = rpc::OutputOf(fmt::format("/bin/bash -c {} {}", ShellQuote(kScript),
-                                                       ShellQuote(conf.native())))
-                                 .value_or("");
-  if (output.empty()) {
+  const rpc::CommandResult result = rpc::RunCommand(
+      fmt::format("/bin/bash -c {} {}", ShellQuote(kScript), ShellQuote(conf.native())));
+  const std::string& output = result.output;
+  if (!result.succeeded || output.empty()) {
     return Error(Code::kInvalid, "{}: hadoop-env.sh or yarn-env.sh did not run to its end",
                  conf.string());
   }

@@ -33,7 +33,7 @@ struct Request {
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
 
-  std::array<char, size_t{6} * PATH_MAX> paths{};
+  std::array<char, size_t{8} * PATH_MAX> paths{};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
   iovec data{paths.data(), paths.size()};
   msghdr message{.msg_iov = &data,
@@ -71,13 +71,13 @@ class Helper {
   explicit Helper(KeeperLimits limits) : limits_(std::move(limits)) {}
 
   [[noreturn]] void Run() {
-    for (int requests = kRequestsFd; requests >= 0 || has_orphans_ || !keepers_.empty();) {
+    for (int requests = kRequestsFd; requests >= 0 || has_orphans_ || !containers_.empty();) {
       std::array<pollfd, 2> events = {{{requests, POLLIN}, {children_.fd(), POLLIN}}};
       poll(events.data(), events.size(),
            has_orphans_ ? static_cast<int>(kKillRoundInterval.count()) : -1);
       if (events[0].revents != 0 && !ForkKeeper()) requests = -1;
       Reap();
-      has_orphans_ = has_orphans_ && SignalDescendants(SIGKILL, keepers_);
+      has_orphans_ = has_orphans_ && SignalDescendants(SIGKILL, Keepers());
       if (has_orphans_) continue;
       for (const Cgroup& cgroup : std::exchange(orphaned_, {})) cgroup.Remove();
     }
@@ -85,6 +85,12 @@ class Helper {
   }
 
  private:
+  std::set<pid_t> Keepers() const {
+    std::set<pid_t> pids;
+    for (const auto& [pid, container] : containers_) pids.insert(pid);
+    return pids;
+  }
+
   // Returns false once the daemon has gone.
   bool ForkKeeper() {
     Request request;
@@ -95,21 +101,20 @@ class Helper {
     std::memcpy(&keeper_socket, CMSG_DATA(attachment), sizeof(int));
     rpc::WritableReader paths({request.paths.data(), request.paths.size()});
     const auto number = [&] { return static_cast<int64_t>(paths.BigEndian(sizeof(int64_t))); };
-    const KeeperTask task{paths.Text(),
-                          paths.Text(),
-                          {paths.Text(), paths.Text()},
-                          paths.Text(),
-                          {number(), number()}};
+    KeeperTask task{paths.Text(),
+                    paths.Text(),
+                    {paths.Text(), paths.Text()},
+                    paths.Text(),
+                    {number(), number()},
+                    {static_cast<uid_t>(number()), static_cast<gid_t>(number())}};
+    for (int64_t count = number(); count > 0; --count) task.rights.groups.push_back(number());
     const pid_t keeper = fork();
     if (keeper == 0) {
       close(kRequestsFd);
       close(kLifelineFd);
       RunKeeper(keeper_socket, task, limits_);
     }
-    if (keeper > 0) {
-      keepers_.insert(keeper);
-      containers_[keeper] = task.status_file.filename();
-    }
+    if (keeper > 0) containers_[keeper] = task.status_file.filename();
     close(keeper_socket);
     return true;
   }
@@ -121,7 +126,6 @@ class Helper {
       if (WIFSTOPPED(status)) {
         kill(pid, SIGCONT);
       } else if (const auto container = containers_.extract(pid)) {
-        keepers_.erase(pid);
         if (!WIFSIGNALED(status)) continue;
         has_orphans_ = true;
         orphaned_.push_back(limits_.cgroups.Child(container.mapped()));
@@ -131,7 +135,6 @@ class Helper {
 
   KeeperLimits limits_;
   ChildEvents children_;
-  std::set<pid_t> keepers_;
   std::map<pid_t, std::string> containers_;  // By keeper.
   std::vector<Cgroup> orphaned_;
   bool has_orphans_ = false;
@@ -169,9 +172,10 @@ Status Spawner::Spawn(const KeeperTask& task, const UniqueFd& listener) const {
        {task.shell, task.work_folder, task.outputs[0], task.outputs[1], task.status_file}) {
     rpc::AppendText(paths, path.native());
   }
-  for (const int64_t number : {task.size.memory_mb, task.size.vcores}) {
-    rpc::AppendBigEndian(paths, number, sizeof(number));
-  }
+  std::vector<int64_t> numbers = {task.size.memory_mb, task.size.vcores, task.rights.uid,
+                                  task.rights.gid, std::ssize(task.rights.groups)};
+  numbers.insert(numbers.end(), task.rights.groups.begin(), task.rights.groups.end());
+  for (const int64_t number : numbers) rpc::AppendBigEndian(paths, number, sizeof(number));
   request.data = {paths.data(), paths.size()};
   cmsghdr* attachment = CMSG_FIRSTHDR(&request.message);
   *attachment = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};

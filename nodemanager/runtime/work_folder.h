@@ -13,4 +13,7 @@ namespace heddle::nodemanager {
 Status MakeWorkFolder(const fs::path& folder, const std::map<std::string, fs::path>& resources,
                       const std::string& credentials, const std::string& script);
 
+// Adds such links to a working folder that is in use.
+Status LinkResources(const fs::path& folder, const std::map<std::string, fs::path>& resources);
+
 }  // namespace heddle::nodemanager

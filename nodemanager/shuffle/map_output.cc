@@ -12,6 +12,7 @@ constexpr size_t kRecordBytes = size_t{3} * kLongBytes;
 constexpr size_t kMaxIndexBytes = 64 << 20;  // Over two million reducers.
 
 struct Found {
+  fs::path folder;
   fs::path path;
   OpenedFile file;
 };
@@ -20,9 +21,9 @@ struct Found {
 Result<Found> FindFile(std::span<const fs::path> folders, const std::string& map,
                        const char* name) {
   for (const fs::path& folder : folders) {
-    fs::path path = folder / "output" / map / name;
-    Result<OpenedFile> file = OpenRegularFile(path);
-    if (file.ok()) return Found{std::move(path), std::move(*file)};
+    fs::path path = fs::path("output") / map / name;
+    Result<OpenedFile> file = OpenRegularFileIn(folder, path);
+    if (file.ok()) return Found{folder, std::move(path), std::move(*file)};
   }
   return Error(Code::kFailed, "The node has no {} of {}", name, map);
 }
@@ -46,7 +47,7 @@ Result<Segment> FindSegment(std::span<const fs::path> application_folders, const
 
   rpc::WritableReader record(records);
   record.Bytes(reduce * kRecordBytes);
-  Segment segment{.file = data.path, .offset = record.BigEndian(kLongBytes)};
+  Segment segment{.folder = data.folder, .file = data.path, .offset = record.BigEndian(kLongBytes)};
   const uint64_t raw_size = record.BigEndian(kLongBytes);
   segment.size = record.BigEndian(kLongBytes);
   if (!record.ok() || segment.offset > data.file.size ||

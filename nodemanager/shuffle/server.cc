@@ -7,6 +7,7 @@
 #include "nodemanager/shuffle/map_output.h"
 #include "nodemanager/shuffle/request.h"
 #include "rpc/net/connection.h"
+#include "rpc/security/audit.h"
 #include "rpc/security/credentials.h"
 #include "rpc/security/crypto.h"
 #include "rpc/writable.h"
@@ -64,7 +65,11 @@ class ShuffleServer::Client : public rpc::Connection {
   void ServeNext() {
     const Status status = TryToServe();
     if (status.ok()) return;
-    LOG(WARNING) << "Refusing a shuffle request: " << status.message();
+    if (status.code() == Code::kDenied) {
+      rpc::AuditEntry{"shuffle", "GET", {.address = peer()}}.Write(status);
+    } else {
+      LOG(WARNING) << "Refusing a shuffle request: " << status.message();
+    }
     Write(Head(status.code(), status.message().size(), false,
                "Content-Type: text/plain\r\nX-Content-Type-Options: nosniff\r\n") +
           status.message());
@@ -84,7 +89,9 @@ class ShuffleServer::Client : public rpc::Connection {
       return {Code::kDenied, "The request is not signed with the token of a job on this node"};
     }
     uint64_t length = 0;
+    rights_ = job->second.rights;
     for (const std::string& map : request->maps) {
+      const ActAs owner(rights_);
       ASSIGN_OR_RETURN(Segment segment, FindSegment(job->second.folders, map, request->reduce));
       length += segment.header.size() + segment.size;
       segments_.push_back(std::move(segment));
@@ -108,7 +115,8 @@ class ShuffleServer::Client : public rpc::Connection {
     }
     Segment segment = std::move(segments_.front());
     segments_.pop_front();
-    Result<OpenedFile> file = OpenRegularFile(segment.file);
+    const ActAs owner(rights_);
+    Result<OpenedFile> file = OpenRegularFileIn(segment.folder, segment.file);
     if (!file.ok()) return Abort();
     Write(std::move(segment.header));
     SendFile(std::move(file->fd), segment.offset, segment.size);
@@ -118,6 +126,7 @@ class ShuffleServer::Client : public rpc::Connection {
   const ShuffleServer& server_;
   std::string input_;
   std::deque<Segment> segments_;
+  Rights rights_;  // To read those with.
   bool keep_alive_ = false;
 };
 
@@ -145,10 +154,11 @@ std::string ShuffleServer::meta_data() const {
 }
 
 Status ShuffleServer::AddJob(const ApplicationId& id, std::string_view service_data,
-                             std::vector<fs::path> folders) {
+                             std::vector<fs::path> folders, Rights rights) {
   ASSIGN_OR_RETURN(const hadoop::Token token, rpc::ParseToken(service_data));
-  loop_.Post(
-      [this, id, job = Job{token.password(), std::move(folders)}] { jobs_[JobName(id)] = job; });
+  loop_.Post([this, id, job = Job{token.password(), std::move(folders), std::move(rights)}] {
+    jobs_[JobName(id)] = job;
+  });
   return {};
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/ids.h"
+#include "nodemanager/users/rights.h"
 #include "rpc/net/socket.h"
 
 namespace heddle::nodemanager {
@@ -30,7 +31,7 @@ class ShuffleServer {
 
   // `service_data` is from a container's launch. `folders` are the application's local ones.
   Status AddJob(const ApplicationId& id, std::string_view service_data,
-                std::vector<fs::path> folders);
+                std::vector<fs::path> folders, Rights rights);
   void RemoveJob(const ApplicationId& id);
 
  private:
@@ -39,6 +40,7 @@ class ShuffleServer {
   struct Job {
     std::string secret;
     std::vector<fs::path> folders;
+    Rights rights;
   };
 
   explicit ShuffleServer(bool keep_alive) : keep_alive_(keep_alive) {}

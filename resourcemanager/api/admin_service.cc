@@ -10,8 +10,8 @@ AdminService::AdminService(Core& core, Refresher& refresher, rpc::GrpcServer& se
   server.Serve(rpc::methods::kRefresh, this, &AdminService::Refresh);
 }
 
-void AdminService::Refresh(const rpc::Peer& peer, const v1::RefreshRequest&, rpc::Reply reply) {
-  refresher_.Refresh(core_.Identify(peer.account),
+void AdminService::Refresh(const rpc::Caller& caller, const v1::RefreshRequest&, rpc::Reply reply) {
+  refresher_.Refresh(core_.Identify(caller),
                      [reply = std::move(reply)](const Result<Refresher::Warnings>& result) mutable {
                        if (!result.ok()) return reply(result.status());
                        v1::RefreshResponse response;

@@ -13,7 +13,7 @@ class AdminService {
   AdminService(Core& core, Refresher& refresher, rpc::GrpcServer& server);
 
  private:
-  void Refresh(const rpc::Peer& peer, const v1::RefreshRequest&, rpc::Reply reply);
+  void Refresh(const rpc::Caller& caller, const v1::RefreshRequest&, rpc::Reply reply);
 
   Core& core_;
   Refresher& refresher_;

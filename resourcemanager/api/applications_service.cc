@@ -48,16 +48,15 @@ ApplicationsService::ApplicationsService(Core& core, const TokenAuthority& token
       [this](const std::vector<ApplicationId>& ids) { deserted_.insert(ids.begin(), ids.end()); });
   desertion_.After(std::min(kTimeToReturn, core.settings().master_expiry / 2), [this] {
     for (const ApplicationId& id : std::exchange(deserted_, {})) {
-      Abandon(id, core_.Identify(core_.settings().access.daemon_user));
+      Abandon(id, core_.gate().DaemonUser());
     }
   });
 }
 
-void ApplicationsService::Submit(Peer peer, const v1::SubmitRequest& request, rpc::Reply reply) {
-  const Result<std::string> user = peer.ActAs("");
-  if (!user.ok()) return reply(user.status());
+void ApplicationsService::Submit(Caller caller, const v1::SubmitRequest& request,
+                                 rpc::Reply reply) {
   Result<cluster::Submission> submission =
-      ReadSubmission(request, core_.Identify(*user), core_.types());
+      ReadSubmission(request, core_.Identify(caller), core_.types());
   const Status status = submission.ok() ? core_.CheckStorable(*submission) : submission.status();
   if (!status.ok()) return reply(status);
   core_.Answer(
@@ -75,23 +74,23 @@ void ApplicationsService::Submit(Peer peer, const v1::SubmitRequest& request, rp
       });
 }
 
-void ApplicationsService::Get(Peer peer, const v1::GetRequest& request, rpc::Reply reply) {
+void ApplicationsService::Get(Caller caller, const v1::GetRequest& request, rpc::Reply reply) {
   const Result<ApplicationId> id = ApplicationId::Parse(request.application_id());
   if (!id.ok()) return reply(id.status());
   core_.Answer(
       std::move(reply),
-      [id = *id, user = core_.Identify(peer.account)](Cluster& cluster) {
+      [id = *id, user = core_.Identify(caller)](Cluster& cluster) {
         return Describe(cluster, id, user);
       },
       [this](const FullReport& full) { return full.Encode(core_.types()); });
 }
 
-void ApplicationsService::Kill(Peer peer, const v1::KillRequest& request, rpc::Reply reply) {
+void ApplicationsService::Kill(Caller caller, const v1::KillRequest& request, rpc::Reply reply) {
   const Result<ApplicationId> id = ApplicationId::Parse(request.application_id());
   if (!id.ok()) return reply(id.status());
   core_.Answer(
       std::move(reply),
-      [id = *id, user = core_.Identify(peer.account),
+      [id = *id, user = core_.Identify(caller),
        reason = request.reason()](Cluster& cluster) -> Result<FullReport> {
         RETURN_IF_ERROR(cluster.applications().Kill(id, user, reason));
         return Describe(cluster, id, user);
@@ -99,14 +98,14 @@ void ApplicationsService::Kill(Peer peer, const v1::KillRequest& request, rpc::R
       [this](const FullReport& full) { return full.Encode(core_.types()); });
 }
 
-rpc::Task ApplicationsService::Watch(Peer peer, const v1::WatchRequest& request,
+rpc::Task ApplicationsService::Watch(Caller caller, const v1::WatchRequest& request,
                                      const Stream& stream) {
   const Result<ApplicationId> id = ApplicationId::Parse(request.application_id());
   if (!id.ok()) {
     stream->Finish(id.status());
     return nullptr;
   }
-  const cluster::User user = watchers_[*id][stream] = core_.Identify(peer.account);
+  const cluster::User user = watchers_[*id][stream] = core_.Identify(caller);
   if (request.kill_on_disconnect()) {
     core_.Run(
         [id = *id, user](Cluster& cluster) { return cluster.applications().Tether(id, user); },
@@ -144,12 +143,12 @@ void ApplicationsService::Update(const ApplicationId& id, const Stream& stream,
             });
 }
 
-void ApplicationsService::List(Peer peer, const v1::ListRequest& request, rpc::Reply reply) {
+void ApplicationsService::List(Caller caller, const v1::ListRequest& request, rpc::Reply reply) {
   Result<cluster::ApplicationFilter> filter = ReadFilter(request);
   if (!filter.ok()) return reply(filter.status());
   const auto response = std::make_shared<v1::ListResponse>();
   core_.ListApplications(
-      core_.Identify(peer.account), std::move(*filter),
+      core_.Identify(caller), std::move(*filter),
       [this, response](const cluster::ApplicationReport& report) {
         *response->add_applications() = ToWire(report, core_.types());
         return true;
@@ -157,27 +156,27 @@ void ApplicationsService::List(Peer peer, const v1::ListRequest& request, rpc::R
       [response, reply = std::move(reply)]() mutable { reply(*response); });
 }
 
-void ApplicationsService::ListLogs(Peer peer, const v1::ListLogsRequest& request,
+void ApplicationsService::ListLogs(Caller caller, const v1::ListLogsRequest& request,
                                    rpc::Reply reply) {
   const Result<ApplicationId> id = ApplicationId::Parse(request.application_id());
   if (!id.ok()) return reply(id.status());
   node::LogsQuery query;
   *query.mutable_list() = request;
-  QueryLogs(peer, *id, request.node(), std::move(query), std::move(reply));
+  QueryLogs(caller, *id, request.node(), std::move(query), std::move(reply));
 }
 
-void ApplicationsService::ReadLogs(Peer peer, const v1::ReadLogsRequest& request,
+void ApplicationsService::ReadLogs(Caller caller, const v1::ReadLogsRequest& request,
                                    rpc::Reply reply) {
   const Result<ContainerId> id = ContainerId::Parse(request.container_id());
   if (!id.ok()) return reply(id.status());
   node::LogsQuery query;
   *query.mutable_read() = request;
-  QueryLogs(peer, id->application(), request.node(), std::move(query), std::move(reply));
+  QueryLogs(caller, id->application(), request.node(), std::move(query), std::move(reply));
 }
 
-void ApplicationsService::QueryLogs(Peer peer, const ApplicationId& id, std::string node,
+void ApplicationsService::QueryLogs(Caller caller, const ApplicationId& id, std::string node,
                                     node::LogsQuery query, rpc::Reply reply) {
-  core_.Run([id, user = core_.Identify(peer.account)](
+  core_.Run([id, user = core_.Identify(caller)](
                 Cluster& cluster) { return cluster.reports(user).CheckLogs(id); },
             [this, node = std::move(node), query = std::move(query),
              reply = std::move(reply)](const Status& allowed) mutable {

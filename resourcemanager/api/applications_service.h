@@ -5,7 +5,7 @@
 
 #include "proto/heddle/api.pb.h"
 #include "resourcemanager/core.h"
-#include "resourcemanager/node_links.h"
+#include "resourcemanager/nodes/node_links.h"
 #include "resourcemanager/token_authority.h"
 #include "rpc/grpc/server.h"
 
@@ -20,21 +20,21 @@ class ApplicationsService {
   void Carry(const cluster::effect::ApplicationChanged& effect);
 
  private:
-  using Peer = const rpc::Peer&;
+  using Caller = const rpc::Caller&;
   using Stream = rpc::GrpcServer::Stream;
 
-  void Submit(Peer peer, const v1::SubmitRequest& request, rpc::Reply reply);
-  void Get(Peer peer, const v1::GetRequest& request, rpc::Reply reply);
-  rpc::Task Watch(Peer peer, const v1::WatchRequest& request, const Stream& stream);
-  void Kill(Peer peer, const v1::KillRequest& request, rpc::Reply reply);
-  void List(Peer peer, const v1::ListRequest& request, rpc::Reply reply);
-  void ListLogs(Peer peer, const v1::ListLogsRequest& request, rpc::Reply reply);
-  void ReadLogs(Peer peer, const v1::ReadLogsRequest& request, rpc::Reply reply);
+  void Submit(Caller caller, const v1::SubmitRequest& request, rpc::Reply reply);
+  void Get(Caller caller, const v1::GetRequest& request, rpc::Reply reply);
+  rpc::Task Watch(Caller caller, const v1::WatchRequest& request, const Stream& stream);
+  void Kill(Caller caller, const v1::KillRequest& request, rpc::Reply reply);
+  void List(Caller caller, const v1::ListRequest& request, rpc::Reply reply);
+  void ListLogs(Caller caller, const v1::ListLogsRequest& request, rpc::Reply reply);
+  void ReadLogs(Caller caller, const v1::ReadLogsRequest& request, rpc::Reply reply);
 
   // Sends the application as it is now, and ends the stream if it has ended.
   void Update(const ApplicationId& id, const Stream& stream, const cluster::User& viewer);
   void Abandon(const ApplicationId& id, const cluster::User& user);
-  void QueryLogs(Peer peer, const ApplicationId& id, std::string node, node::LogsQuery query,
+  void QueryLogs(Caller caller, const ApplicationId& id, std::string node, node::LogsQuery query,
                  rpc::Reply reply);
 
   Core& core_;

@@ -11,12 +11,7 @@ namespace {
 
 using cluster::Cluster;
 
-constexpr int64_t kMaxWaitSeconds = 3600;
-
-Duration ReadWait(const google::protobuf::Duration& wait) {
-  return std::chrono::seconds(std::clamp<int64_t>(wait.seconds(), 0, kMaxWaitSeconds)) +
-         std::chrono::ceil<Duration>(std::chrono::nanoseconds(wait.nanos()));
-}
+constexpr Duration kMaxWait = std::chrono::hours(1);
 
 }  // namespace
 
@@ -29,7 +24,7 @@ MastersService::MastersService(Core& core, const TokenAuthority& tokens, rpc::Gr
   server.Serve(rpc::methods::kFinish, this, &MastersService::Finish);
 }
 
-void MastersService::Register(Peer, const v1::RegisterRequest& request, rpc::Reply reply) {
+void MastersService::Register(Caller, const v1::RegisterRequest& request, rpc::Reply reply) {
   const auto master = tokens_.VerifyMasterTokenText(request.token());
   if (!master.ok()) return reply(master.status());
   core_.Answer(
@@ -46,7 +41,7 @@ void MastersService::Register(Peer, const v1::RegisterRequest& request, rpc::Rep
       });
 }
 
-void MastersService::Allocate(Peer, const v1::AllocateRequest& request, rpc::Reply reply) {
+void MastersService::Allocate(Caller, const v1::AllocateRequest& request, rpc::Reply reply) {
   const auto master = tokens_.VerifyMasterTokenText(request.token());
   if (!master.ok()) return reply(master.status());
   Result<cluster::AllocateRequest> command = ReadAllocateRequest(request, core_.types());
@@ -56,7 +51,8 @@ void MastersService::Allocate(Peer, const v1::AllocateRequest& request, rpc::Rep
     earlier.mapped().call.reply(Status(Code::kAborted, "A later call has taken this one's place"));
   }
   // An AM is heard only as its call arrives and as it is answered.
-  const Duration wait = std::min(ReadWait(request.wait()), core_.settings().master_expiry / 2);
+  const Duration wait =
+      std::min({FromWire(request.wait()), kMaxWait, core_.settings().master_expiry / 2});
   const bool waits = wait > Duration::zero() && request.asks().empty() && request.release().empty();
   AllocateCall call{*master, std::move(*command), std::move(reply)};
   waits ? Wait(std::move(call), wait) : Run(std::move(call));
@@ -90,7 +86,7 @@ void MastersService::Run(AllocateCall call) {
       });
 }
 
-void MastersService::Reconcile(Peer, const v1::ReconcileRequest& request, rpc::Reply reply) {
+void MastersService::Reconcile(Caller, const v1::ReconcileRequest& request, rpc::Reply reply) {
   const auto master = tokens_.VerifyMasterTokenText(request.token());
   if (!master.ok()) return reply(master.status());
   const auto judge = [request, own = master->attempt.application](
@@ -110,7 +106,7 @@ void MastersService::Reconcile(Peer, const v1::ReconcileRequest& request, rpc::R
   core_.Answer(std::move(reply), judge, std::identity());
 }
 
-void MastersService::Start(Peer, const v1::StartRequest& request, rpc::Reply reply) {
+void MastersService::Start(Caller, const v1::StartRequest& request, rpc::Reply reply) {
   const auto master = tokens_.VerifyMasterTokenText(request.token());
   if (!master.ok()) return reply(master.status());
   const Result<ContainerId> id = ContainerId::Parse(request.container_id());
@@ -125,7 +121,7 @@ void MastersService::Start(Peer, const v1::StartRequest& request, rpc::Reply rep
       [] { return v1::StartResponse(); });
 }
 
-void MastersService::Finish(Peer, const v1::FinishRequest& request, rpc::Reply reply) {
+void MastersService::Finish(Caller, const v1::FinishRequest& request, rpc::Reply reply) {
   const auto master = tokens_.VerifyMasterTokenText(request.token());
   if (!master.ok()) return reply(master.status());
   if (!v1::FinalStatus_IsValid(request.final_status())) {

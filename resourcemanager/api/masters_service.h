@@ -17,7 +17,7 @@ class MastersService {
   void Carry(const cluster::effect::WakeMaster& effect) { Resume(effect.attempt); }
 
  private:
-  using Peer = const rpc::Peer&;
+  using Caller = const rpc::Caller&;
 
   struct AllocateCall {
     TokenAuthority::Master master;
@@ -33,11 +33,11 @@ class MastersService {
     rpc::Timer timer;
   };
 
-  void Register(Peer, const v1::RegisterRequest& request, rpc::Reply reply);
-  void Allocate(Peer, const v1::AllocateRequest& request, rpc::Reply reply);
-  void Reconcile(Peer, const v1::ReconcileRequest& request, rpc::Reply reply);
-  void Start(Peer, const v1::StartRequest& request, rpc::Reply reply);
-  void Finish(Peer, const v1::FinishRequest& request, rpc::Reply reply);
+  void Register(Caller, const v1::RegisterRequest& request, rpc::Reply reply);
+  void Allocate(Caller, const v1::AllocateRequest& request, rpc::Reply reply);
+  void Reconcile(Caller, const v1::ReconcileRequest& request, rpc::Reply reply);
+  void Start(Caller, const v1::StartRequest& request, rpc::Reply reply);
+  void Finish(Caller, const v1::FinishRequest& request, rpc::Reply reply);
 
   void Wait(AllocateCall call, Duration limit);
   void Resume(const AttemptId& attempt);

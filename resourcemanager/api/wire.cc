@@ -220,6 +220,31 @@ v1::Application ToWire(const cluster::ApplicationReport& report, const ResourceT
   return wire;
 }
 
+Duration FromWire(const google::protobuf::Duration& time) {
+  constexpr int64_t kCenturySeconds = int64_t{100} * 365 * 86400;
+  return std::chrono::seconds(std::clamp(time.seconds(), -kCenturySeconds, kCenturySeconds)) +
+         std::chrono::ceil<Duration>(std::chrono::nanoseconds(time.nanos()));
+}
+
+v1::NodeList ToWire(std::span<const cluster::NodeReport> reports, const ResourceTypes& types) {
+  v1::NodeList list;
+  for (const cluster::NodeReport& report : reports) {
+    v1::Node& wire = *list.add_nodes();
+    wire.set_id(ValidUtf8(report.id.ToString()));
+    wire.set_state(
+        static_cast<v1::Node::State>(v1::Node::RUNNING + static_cast<int>(report.state)));
+    wire.set_reason(ValidUtf8(report.reason));
+    wire.set_rack(ValidUtf8(report.rack));
+    wire.set_label(report.label);
+    *wire.mutable_capacity() = ToWire(report.capacity, types);
+    *wire.mutable_used() = ToWire(report.used, types);
+    wire.set_containers(report.containers);
+    wire.set_shuffles(report.shuffles);
+    if (report.deadline != kNever) *wire.mutable_deadline() = TimestampOf(report.deadline);
+  }
+  return list;
+}
+
 v1::AllocateResponse ToWire(const cluster::Allocation& allocation, const ResourceTypes& types) {
   v1::AllocateResponse wire;
   wire.set_response_id(allocation.response_id);

@@ -15,9 +15,12 @@ Result<cluster::AllocateRequest> ReadAllocateRequest(const v1::AllocateRequest& 
                                                      const ResourceTypes& types);
 Result<cluster::ApplicationFilter> ReadFilter(const v1::ListRequest& request);
 Result<cluster::Launch> ReadCommand(const v1::Command& command);
+// It is cut to a century.
+Duration FromWire(const google::protobuf::Duration& time);
 
 v1::Resources ToWire(const Resources& amounts, const ResourceTypes& types);
 v1::Application ToWire(const cluster::ApplicationReport& report, const ResourceTypes& types);
+v1::NodeList ToWire(std::span<const cluster::NodeReport> reports, const ResourceTypes& types);
 v1::AllocateResponse ToWire(const cluster::Allocation& allocation, const ResourceTypes& types);
 
 }  // namespace heddle::resourcemanager::api

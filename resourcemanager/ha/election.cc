@@ -18,9 +18,7 @@ constexpr Duration kRetryWhenUnfit{1000};
 
 // Only one process at a time can have it, since that process holds the port on that machine.
 std::string NameOf(const Member& member) {
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  gethostname(host.data(), HOST_NAME_MAX);
-  return fmt::format("{} ({} on {})", member.id, member.client.address, host.data());
+  return fmt::format("{} ({} on {})", member.id, member.client.address, rpc::HostName());
 }
 
 bool WillPass(const Status& fault) {

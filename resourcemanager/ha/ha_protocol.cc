@@ -29,7 +29,7 @@ void HaProtocol::CheckHealth(Caller, const hadoop::MonitorHealthRequest&, Reply 
 }
 
 Status HaProtocol::CheckOrder(Caller caller, const hadoop::HAStateChangeRequestInfo& order) const {
-  if (const Status right = check_administrator_(caller.user); !right.ok()) {
+  if (const Status right = check_administrator_(caller); !right.ok()) {
     return {Code::kDenied, right.message()};
   }
   if (!fails_over_ || order.req_source() == hadoop::REQUEST_BY_USER_FORCED) return {};

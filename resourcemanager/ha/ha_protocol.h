@@ -13,7 +13,7 @@ class HaProtocol {
  public:
   static constexpr const char* kName = "org.apache.hadoop.ha.HAServiceProtocol";
 
-  using CheckAdministrator = std::function<Status(const std::string& user)>;
+  using CheckAdministrator = std::function<Status(const rpc::Caller&)>;
 
   HaProtocol(Election& election, bool fails_over, CheckAdministrator check, rpc::IpcServer& server);
 

@@ -33,7 +33,10 @@ void LeaderWatch::Dial() {
 }
 
 void LeaderWatch::OnDialled(Result<rpc::Dialled> dialled) {
-  if (dialled.ok()) return Listen(socket_.emplace(std::move(dialled->socket)));
+  if (dialled.ok()) {
+    rpc::Knock(dialled->socket.get());
+    return Listen(socket_.emplace(std::move(dialled->socket)));
+  }
   if (verdict_ == Verdict::kInDoubt && dialled.status().code() == Code::kAborted) {
     return Conclude(Verdict::kDead);
   }

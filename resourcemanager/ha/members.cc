@@ -23,7 +23,7 @@ Members Members::Read(SettingsReader& reader) {
                                .value_or(reader.Get(keys::kManagerBindHost)),
                            read(keys::kClientAddress), read(keys::kMasterAddress),
                            read(keys::kAdminAddress), read(keys::kGrpcAddress),
-                           id.empty() ? rpc::ListenAddress() : read(keys::kWebAddress)});
+                           read(keys::kWebAddress)});
   }
   if (!members.is_ha()) return members;
   members.fails_over = reader.Get(keys::kAutomaticFailover);

@@ -18,7 +18,7 @@ struct Member {
   rpc::ListenAddress master;
   rpc::ListenAddress admin;
   rpc::ListenAddress grpc;
-  rpc::ListenAddress web;  // Only under HA.
+  rpc::ListenAddress web;
 };
 
 struct Members {

@@ -5,31 +5,21 @@
 namespace heddle::resourcemanager {
 namespace {
 
-rpc::HttpResponse Describe(Election& election, Time started) {
-  const nlohmann::ordered_json info = {
+rpc::HttpResponse Describe(Election* election, Time started) {
+  nlohmann::ordered_json info = {
       {"id", EpochMs(started)},
       {"startedOn", EpochMs(started)},
       {"state", "STARTED"},
-      {"haState", election.IsLeader() ? "ACTIVE" : "STANDBY"},
-      {"rmStateStoreName", "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore"},
-      {"haZooKeeperConnectionState", election.is_connected() ? "CONNECTED" : "CONNECTING"}};
-  return {"200 OK",
-          nlohmann::ordered_json{{"clusterInfo", info}}.dump(),
-          {{"Content-Type", "application/json"}}};
+      {"haState", election == nullptr || election->IsLeader() ? "ACTIVE" : "STANDBY"}};
+  if (election != nullptr) {
+    info["rmStateStoreName"] =
+        "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore";
+    info["haZooKeeperConnectionState"] = election->is_connected() ? "CONNECTED" : "CONNECTING";
+  }
+  return rpc::HttpResponse::Json(nlohmann::ordered_json{{"clusterInfo", info}}.dump());
 }
 
-}  // namespace
-
-rpc::HttpResponse AnswerOnWeb(Election& election, Time started, const rpc::HttpRequest& request) {
-  std::string path = request.target.substr(0, request.target.find('?'));
-  if (path.ends_with('/')) path.pop_back();
-  if (path == "/ws/v1/cluster/info") return Describe(election, started);
-  if (election.IsLeader()) {
-    if (path == "/isActive") return {"200 OK", "I am Active!"};
-    if (path == "/ws/v1/cluster") return Describe(election, started);
-    return {"404 Not Found", "Only /ws/v1/cluster/info and /isActive are served"};
-  }
-  if (path == "/isActive") return {"405 Method Not Allowed", "I am not Active!"};
+rpc::HttpResponse Redirect(const Election& election, const rpc::HttpRequest& request) {
   const Member* leader = election.leader();
   if (leader == nullptr || election.is_in_transition()) {
     return {"307 Temporary Redirect",
@@ -41,6 +31,22 @@ rpc::HttpResponse AnswerOnWeb(Election& election, Time started, const rpc::HttpR
   return {"307 Temporary Redirect",
           "This is standby RM. The redirect url is: " + url,
           {{"Location", url}}};
+}
+
+}  // namespace
+
+std::optional<rpc::HttpResponse> TellOfLeader(Election* election, Time started,
+                                              const rpc::HttpRequest& request) {
+  std::string path = request.target.substr(0, request.target.find('?'));
+  if (path.ends_with('/')) path.pop_back();
+  if (path == "/ws/v1/cluster/info") return Describe(election, started);
+  if (election != nullptr && !election->IsLeader()) {
+    if (path == "/isActive") return rpc::HttpResponse{"405 Method Not Allowed", "I am not Active!"};
+    return Redirect(*election, request);
+  }
+  if (path == "/isActive") return rpc::HttpResponse{"200 OK", "I am Active!"};
+  if (path == "/ws/v1/cluster") return Describe(election, started);
+  return std::nullopt;
 }
 
 }  // namespace heddle::resourcemanager

@@ -7,7 +7,7 @@
 
 namespace heddle::resourcemanager {
 
-// The queues, groups and labels of Hadoop's ResourceManagerAdministrationProtocol.
+// Hadoop's ResourceManagerAdministrationProtocol, but for federation and nodes' attributes.
 class AdminProtocol {
  public:
   static constexpr const char* kName =
@@ -21,6 +21,10 @@ class AdminProtocol {
 
   void RefreshQueues(Caller caller, const hadoop::RefreshQueuesRequest&, Reply reply);
   void RefreshGroups(Caller caller, const hadoop::RefreshUserToGroupsMappingsRequest&, Reply reply);
+  void RefreshNodes(Caller caller, const hadoop::RefreshNodesRequest& request, Reply reply);
+  void ListDraining(Caller, const hadoop::CheckForDecommissioningNodesRequest&, Reply reply);
+  void RefreshSizes(Caller caller, const hadoop::RefreshNodesResourcesRequest&, Reply reply);
+  void SetSizes(Caller caller, const hadoop::UpdateNodeResourceRequest& request, Reply reply);
   void GetGroups(Caller, const hadoop::GetGroupsForUserRequest& request, Reply reply);
   void AddLabels(Caller caller, const hadoop::AddToClusterNodeLabelsRequest& request, Reply reply);
   void RemoveLabels(Caller caller, const hadoop::RemoveFromClusterNodeLabelsRequest& request,

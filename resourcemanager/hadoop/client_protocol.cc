@@ -23,8 +23,8 @@ void ForEachQueue(const QueueReport& queue, const Visit& visit) {
 }  // namespace
 
 ClientProtocol::ClientProtocol(Core& core, const TokenAuthority& tokens, NodeLinks& nodes,
-                               rpc::IpcServer& server)
-    : core_(core), tokens_(tokens), nodes_(nodes) {
+                               bool aggregates_logs, rpc::IpcServer& server)
+    : core_(core), tokens_(tokens), nodes_(nodes), aggregates_logs_(aggregates_logs) {
   server.Serve("getNewApplication", this, &ClientProtocol::NewApplication);
   server.Serve("submitApplication", this, &ClientProtocol::Submit);
   server.Serve("forceKillApplication", this, &ClientProtocol::Kill);
@@ -66,8 +66,8 @@ void ClientProtocol::NewApplication(Caller, const hadoop::GetNewApplicationReque
 
 void ClientProtocol::Submit(Caller caller, const hadoop::SubmitApplicationRequest& request,
                             Reply reply) {
-  Result<cluster::Submission> submission = ReadSubmission(
-      request.application_submission_context(), core_.Identify(caller.user), core_.types());
+  Result<cluster::Submission> submission = ReadSubmission(request.application_submission_context(),
+                                                          core_.Identify(caller), core_.types());
   const Status status = submission.ok() ? core_.CheckStorable(*submission) : submission.status();
   if (!status.ok()) return reply(status);
   core_.Answer(
@@ -82,7 +82,7 @@ void ClientProtocol::Kill(Caller caller, const hadoop::KillApplicationRequest& r
                           Reply reply) {
   core_.Answer(
       std::move(reply),
-      [request, user = core_.Identify(caller.user)](Cluster& cluster) {
+      [request, user = core_.Identify(caller)](Cluster& cluster) {
         return cluster.applications().Kill(FromWire(request.application_id()), user,
                                            request.diagnostics());
       },
@@ -98,7 +98,7 @@ void ClientProtocol::FailAttempt(Caller caller,
                                  Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_attempt_id()), user = core_.Identify(caller.user)](
+      [id = FromWire(request.application_attempt_id()), user = core_.Identify(caller)](
           Cluster& cluster) { return cluster.applications().FailAttempt(id, user); },
       [] { return hadoop::FailApplicationAttemptResponse(); });
 }
@@ -107,7 +107,7 @@ void ClientProtocol::Move(Caller caller, const hadoop::MoveApplicationAcrossQueu
                           Reply reply) {
   core_.Answer(
       std::move(reply),
-      [request, user = core_.Identify(caller.user)](Cluster& cluster) {
+      [request, user = core_.Identify(caller)](Cluster& cluster) {
         return cluster.applications().Move(FromWire(request.application_id()), user,
                                            request.target_queue());
       },
@@ -119,7 +119,7 @@ void ClientProtocol::SetPriority(Caller caller,
                                  Reply reply) {
   core_.Answer(
       std::move(reply),
-      [request, user = core_.Identify(caller.user)](Cluster& cluster) {
+      [request, user = core_.Identify(caller)](Cluster& cluster) {
         return cluster.applications().SetPriority(FromWire(request.application_id()), user,
                                                   request.application_priority().priority());
       },
@@ -141,10 +141,8 @@ void ClientProtocol::SetTimeouts(Caller caller,
   if (!expiry.ok()) return reply(expiry.status());
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_id()), user = core_.Identify(caller.user),
-       expiry = *expiry](Cluster& cluster) {
-        return cluster.applications().SetExpiry(id, user, expiry);
-      },
+      [id = FromWire(request.application_id()), user = core_.Identify(caller), expiry = *expiry](
+          Cluster& cluster) { return cluster.applications().SetExpiry(id, user, expiry); },
       [text, asked = *expiry](Time given) {
         hadoop::UpdateApplicationTimeoutsResponse response;
         hadoop::ApplicationUpdateTimeoutMap& timeout = *response.add_application_timeouts();
@@ -159,8 +157,9 @@ void ClientProtocol::Signal(Caller caller, const hadoop::SignalContainerRequest&
                             Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.container_id()), user = core_.Identify(caller.user)](
-          Cluster& cluster) { return cluster.applications().FindToSignal(id, user); },
+      [id = FromWire(request.container_id()), user = core_.Identify(caller)](Cluster& cluster) {
+        return cluster.applications().FindToSignal(id, user);
+      },
       [this, request](const cluster::ContainerInfo& container) {
         nodes_.Signal(*container.node, request);
         return hadoop::SignalContainerResponse();
@@ -172,12 +171,14 @@ void ClientProtocol::GetApplication(Caller caller,
                                     Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_id()), user = core_.Identify(caller.user)](
-          Cluster& cluster) { return cluster.reports(user).OfApplication(id); },
+      [id = FromWire(request.application_id()), user = core_.Identify(caller)](Cluster& cluster) {
+        return cluster.reports(user).OfApplication(id);
+      },
       [this, user = caller.user](const cluster::ApplicationReport& report) {
         hadoop::GetApplicationReportResponse response;
         hadoop::ApplicationReport& wire = *response.mutable_application_report();
         wire = ToWire(report, core_.types());
+        if (aggregates_logs_) wire.clear_log_aggregation_status();  // Only the nodes know it.
         // This is how an AM that runs outside the cluster gets its token.
         if (report.unmanaged && report.user == user &&
             report.attempt.state == cluster::AttemptState::kLaunched) {
@@ -194,7 +195,7 @@ void ClientProtocol::GetApplications(Caller caller, const hadoop::GetApplication
   std::optional<cluster::ApplicationFilter> filter = ReadFilter(request, caller.user);
   if (!filter || limit <= 0) return reply(*response);
   core_.ListApplications(
-      core_.Identify(caller.user), std::move(*filter),
+      core_.Identify(caller), std::move(*filter),
       [this, response, limit](const cluster::ApplicationReport& report) {
         *response->add_applications() = ToWire(report, core_.types());
         return response->applications_size() < limit;
@@ -207,7 +208,7 @@ void ClientProtocol::GetAttempt(Caller caller,
                                 Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_attempt_id()), user = core_.Identify(caller.user)](
+      [id = FromWire(request.application_attempt_id()), user = core_.Identify(caller)](
           Cluster& cluster) { return cluster.reports(user).OfAttempt(id); },
       [](const cluster::AttemptReport& report) {
         hadoop::GetApplicationAttemptReportResponse response;
@@ -221,8 +222,9 @@ void ClientProtocol::GetAttempts(Caller caller,
                                  Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_id()), user = core_.Identify(caller.user)](
-          Cluster& cluster) { return cluster.reports(user).OfAttempts(id); },
+      [id = FromWire(request.application_id()), user = core_.Identify(caller)](Cluster& cluster) {
+        return cluster.reports(user).OfAttempts(id);
+      },
       [](const std::vector<cluster::AttemptReport>& reports) {
         hadoop::GetApplicationAttemptsResponse response;
         for (const auto& report : reports) *response.add_application_attempts() = ToWire(report);
@@ -234,8 +236,9 @@ void ClientProtocol::GetContainer(Caller caller, const hadoop::GetContainerRepor
                                   Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.container_id()), user = core_.Identify(caller.user)](
-          Cluster& cluster) { return cluster.reports(user).OfContainer(id); },
+      [id = FromWire(request.container_id()), user = core_.Identify(caller)](Cluster& cluster) {
+        return cluster.reports(user).OfContainer(id);
+      },
       [this](const cluster::ContainerInfo& container) {
         hadoop::GetContainerReportResponse response;
         *response.mutable_container_report() = ToWire(container, core_.types());
@@ -247,7 +250,7 @@ void ClientProtocol::GetContainers(Caller caller, const hadoop::GetContainersReq
                                    Reply reply) {
   core_.Answer(
       std::move(reply),
-      [id = FromWire(request.application_attempt_id()), user = core_.Identify(caller.user)](
+      [id = FromWire(request.application_attempt_id()), user = core_.Identify(caller)](
           Cluster& cluster) { return cluster.reports(user).OfContainers(id); },
       [this](const std::vector<cluster::ContainerInfo>& containers) {
         hadoop::GetContainersResponse response;
@@ -263,8 +266,15 @@ void ClientProtocol::GetMetrics(Caller, const hadoop::GetClusterMetricsRequest&,
       [](std::map<cluster::NodeState, int>& counts) {
         hadoop::GetClusterMetricsResponse response;
         hadoop::YarnClusterMetrics& metrics = *response.mutable_cluster_metrics();
-        metrics.set_num_node_managers(counts[cluster::NodeState::kRunning]);
-        metrics.set_num_active_nms(counts[cluster::NodeState::kRunning]);
+        const int active =
+            counts[cluster::NodeState::kRunning] + counts[cluster::NodeState::kCordoned];
+        const int unhealthy = counts[cluster::NodeState::kUnhealthy];
+        const int draining = counts[cluster::NodeState::kDraining];
+        metrics.set_num_node_managers(active + unhealthy + draining);
+        metrics.set_num_active_nms(active);
+        metrics.set_num_unhealthy_nms(unhealthy);
+        metrics.set_num_decommissioning_nms(draining);
+        metrics.set_num_decommissioned_nms(counts[cluster::NodeState::kDecommissioned]);
         metrics.set_num_lost_nms(counts[cluster::NodeState::kLost]);
         metrics.set_num_shutdown_nms(counts[cluster::NodeState::kShutdown]);
         return response;
@@ -291,7 +301,7 @@ void ClientProtocol::GetQueue(Caller caller, const hadoop::GetQueueInfoRequest& 
   const auto read = [name = request.queue_name()](Cluster& cluster) {
     return cluster.reports().OfQueue(name);
   };
-  core_.Run(read, [this, request, user = core_.Identify(caller.user),
+  core_.Run(read, [this, request, user = core_.Identify(caller),
                    reply = std::move(reply)](std::optional<QueueReport> queue) mutable {
     const auto response = std::make_shared<hadoop::GetQueueInfoResponse>();
     if (!queue) return reply(*response);  // As in Hadoop, that is no error.
@@ -317,7 +327,7 @@ void ClientProtocol::GetQueueAcls(Caller caller, const hadoop::GetQueueUserAclsI
                                   Reply reply) {
   core_.Answer(
       std::move(reply),
-      [user = core_.Identify(caller.user)](Cluster& cluster) {
+      [user = core_.Identify(caller)](Cluster& cluster) {
         return Result(cluster.reports(user).OfQueue("root").value());
       },
       [this](const QueueReport& root) {

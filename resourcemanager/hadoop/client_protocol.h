@@ -2,7 +2,7 @@
 
 #include "proto/hadoop/client_protocol.pb.h"
 #include "resourcemanager/core.h"
-#include "resourcemanager/node_links.h"
+#include "resourcemanager/nodes/node_links.h"
 #include "resourcemanager/token_authority.h"
 #include "rpc/ipc/server.h"
 
@@ -13,7 +13,7 @@ class ClientProtocol {
  public:
   static constexpr const char* kName = "org.apache.hadoop.yarn.api.ApplicationClientProtocolPB";
 
-  ClientProtocol(Core& core, const TokenAuthority& tokens, NodeLinks& nodes,
+  ClientProtocol(Core& core, const TokenAuthority& tokens, NodeLinks& nodes, bool aggregates_logs,
                  rpc::IpcServer& server);
 
  private:
@@ -53,6 +53,7 @@ class ClientProtocol {
   Core& core_;
   const TokenAuthority& tokens_;
   NodeLinks& nodes_;
+  bool aggregates_logs_;
 };
 
 }  // namespace heddle::resourcemanager

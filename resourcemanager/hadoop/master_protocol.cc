@@ -110,8 +110,10 @@ hadoop::AllocateResponse MasterProtocol::Encode(const TokenAuthority::Master& ma
   }
   for (const cluster::NodeReport& node : allocation.changed_nodes) {
     hadoop::NodeReport& wire = *response.add_updated_nodes() = ToWire(node, core_.types());
-    const bool usable = node.state == cluster::NodeState::kRunning;
-    wire.set_node_update_type(usable ? hadoop::NODE_USABLE : hadoop::NODE_UNUSABLE);
+    hadoop::NodeUpdateType type = hadoop::NODE_UNUSABLE;
+    if (wire.node_state() == hadoop::NS_RUNNING) type = hadoop::NODE_USABLE;
+    if (wire.node_state() == hadoop::NS_DECOMMISSIONING) type = hadoop::NODE_DECOMMISSIONING;
+    wire.set_node_update_type(type);
   }
   if (master.needs_new_token) *response.mutable_am_rm_token() = tokens_.MasterToken(master.attempt);
   return response;

@@ -6,6 +6,7 @@
 
 #include "common/text.h"
 #include "rpc/convert.h"
+#include "rpc/net/event_loop.h"
 
 namespace heddle::resourcemanager {
 namespace {
@@ -19,7 +20,11 @@ constexpr std::array kAttemptStates = {hadoop::APP_ATTEMPT_SCHEDULED, hadoop::AP
                                        hadoop::APP_ATTEMPT_RUNNING,   hadoop::APP_ATTEMPT_FINISHING,
                                        hadoop::APP_ATTEMPT_FINISHED,  hadoop::APP_ATTEMPT_FAILED,
                                        hadoop::APP_ATTEMPT_KILLED};
-constexpr std::array kNodeStates = {hadoop::NS_RUNNING, hadoop::NS_LOST, hadoop::NS_SHUTDOWN};
+// Hadoop has no word for a cordon.
+constexpr std::array kNodeStates = {hadoop::NS_RUNNING,       hadoop::NS_LOST,
+                                    hadoop::NS_SHUTDOWN,      hadoop::NS_UNHEALTHY,
+                                    hadoop::NS_RUNNING,       hadoop::NS_DECOMMISSIONING,
+                                    hadoop::NS_DECOMMISSIONED};
 
 constexpr std::array kQueueStates = {hadoop::Q_STOPPED, hadoop::Q_RUNNING, hadoop::Q_DRAINING};
 
@@ -217,7 +222,13 @@ hadoop::NodeReport ToWire(const cluster::NodeReport& report, const ResourceTypes
   *wire.mutable_used() = rpc::ToWire(report.used, types);
   wire.set_num_containers(report.containers);
   if (!report.label.empty()) wire.add_node_labels(report.label);
-  wire.set_health_report("");
+  const bool is_cordoned = report.state == cluster::NodeState::kCordoned;
+  wire.set_health_report((is_cordoned ? "Cordoned: " : "") + report.reason);
+  if (report.deadline != kNever) {
+    const double seconds = Seconds(report.deadline - rpc::WallClock());
+    wire.set_decommissioning_timeout(
+        static_cast<uint32_t>(std::clamp<double>(seconds, 0, INT32_MAX)));
+  }
   wire.set_last_health_report_time(EpochMs(report.last_heard));
   return wire;
 }

@@ -1,5 +1,7 @@
 #include "resourcemanager/store/application_record.h"
 
+#include <unistd.h>
+
 #include "common/keys.h"
 #include "common/text.h"
 #include "rpc/convert.h"
@@ -18,6 +20,7 @@ Time TimeOf(int64_t ms) { return Time(Duration(ms)); }
 
 void Encode(const Submission& from, const ResourceTypes& types, store::Submission& wire) {
   wire.set_user(from.user.name);
+  wire.set_standing(static_cast<int>(from.user.standing));
   wire.mutable_groups()->Assign(from.user.groups.begin(), from.user.groups.end());
   wire.set_name(from.name);
   wire.set_type(from.type);
@@ -43,6 +46,9 @@ void Encode(const Submission& from, const ResourceTypes& types, store::Submissio
 
 void Decode(const store::Submission& wire, const ResourceTypes& types, Submission& to) {
   to.user = {wire.user(), {wire.groups().begin(), wire.groups().end()}};
+  // Before there were standings, all work ran as the daemon's user.
+  const Standing own = geteuid() == 0 ? Standing::kRoot : Standing::kDaemon;
+  to.user.standing = wire.has_standing() ? static_cast<Standing>(wire.standing()) : own;
   to.name = wire.name();
   to.type = wire.type();
   to.queue = wire.queue();

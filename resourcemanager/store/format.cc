@@ -11,6 +11,7 @@ constexpr const char* kHeaderKey = "header";
 constexpr const char* kKeysKey = "keys";
 constexpr const char* kLabelsKey = "labels";
 constexpr std::string_view kNodePrefix = "node_";
+constexpr std::string_view kOrdersPrefix = "orders_";
 
 std::string EncodeNode(const NodeId& id, const cluster::StoredNode& node,
                        const ResourceTypes& types) {
@@ -21,7 +22,34 @@ std::string EncodeNode(const NodeId& id, const cluster::StoredNode& node,
   wire.set_label(node.label);
   *wire.mutable_capacity() = Encode(node.capacity, types);
   wire.set_incarnation(node.incarnation);
+  wire.set_address(node.address);
   return wire.SerializeAsString();
+}
+
+std::string EncodeOrders(const NodeId& id, const cluster::NodeOrders& orders,
+                         const ResourceTypes& types) {
+  store::Orders wire;
+  *wire.mutable_id() = rpc::ToWire(id);
+  wire.set_service(static_cast<store::Orders::Service>(orders.service));
+  wire.set_reason(orders.reason);
+  wire.set_deadline(EpochMs(orders.deadline));
+  wire.set_is_unlisted(orders.is_unlisted);
+  if (orders.size) {
+    *wire.mutable_size() = Encode(orders.size->ordered, types);
+    *wire.mutable_own_size() = Encode(orders.size->own, types);
+    wire.set_size_deadline(EpochMs(orders.size->deadline));
+  }
+  return wire.SerializeAsString();
+}
+
+cluster::NodeOrders DecodeOrders(const store::Orders& wire, const ResourceTypes& types) {
+  cluster::NodeOrders orders{static_cast<cluster::NodeOrders::Service>(wire.service()),
+                             wire.reason(), Time(Duration(wire.deadline())), wire.is_unlisted()};
+  if (wire.has_size()) {
+    orders.size = {Decode(wire.size(), types), Decode(wire.own_size(), types),
+                   Time(Duration(wire.size_deadline()))};
+  }
+  return orders;
 }
 
 std::string EncodeLabels(const cluster::StoredLabels& labels) {
@@ -58,8 +86,11 @@ Status ReadRecord(const std::string& key, const std::string& bytes, const Resour
   } else if (key.starts_with(kNodePrefix)) {
     ASSIGN_OR_RETURN(const auto wire, rpc::ParseMessage<store::Node>(bytes));
     contents.cluster.nodes[rpc::FromWire(wire.id())] = {
-        wire.http_address(), wire.rack(), wire.label(), Decode(wire.capacity(), types),
-        wire.incarnation()};
+        wire.http_address(), wire.rack(),   wire.label(), Decode(wire.capacity(), types),
+        wire.incarnation(),  wire.address()};
+  } else if (key.starts_with(kOrdersPrefix)) {
+    ASSIGN_OR_RETURN(const auto wire, rpc::ParseMessage<store::Orders>(bytes));
+    contents.cluster.orders[rpc::FromWire(wire.id())] = DecodeOrders(wire, types);
   } else if (const Result<ApplicationId> id = ApplicationId::Parse(key); id.ok()) {
     ASSIGN_OR_RETURN(const auto wire, rpc::ParseMessage<store::Application>(bytes));
     ASSIGN_OR_RETURN(cluster::StoredApplication application, Decode(*id, wire, types));
@@ -107,6 +138,10 @@ rpc::Writes EncodeChanges(const cluster::Changes& changes, const ResourceTypes& 
   for (const auto& [id, node] : changes.nodes) {
     std::optional<std::string>& value = writes[fmt::format("{}{}", kNodePrefix, id)];
     if (node) value = EncodeNode(id, *node, types);
+  }
+  for (const auto& [id, orders] : changes.orders) {
+    std::optional<std::string>& value = writes[fmt::format("{}{}", kOrdersPrefix, id)];
+    if (orders) value = EncodeOrders(id, *orders, types);
   }
   if (changes.labels) writes[kLabelsKey] = EncodeLabels(*changes.labels);
   return writes;

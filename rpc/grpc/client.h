@@ -5,6 +5,8 @@
 
 #include "common/files.h"
 #include "rpc/grpc/stream.h"
+#include "rpc/security/caller.h"
+#include "rpc/security/cluster_credential.h"
 
 namespace grpc {
 class Channel;
@@ -16,7 +18,10 @@ namespace heddle::rpc {
 // dial again. Callbacks run on the main loop.
 class GrpcClient {
  public:
-  explicit GrpcClient(UniqueFd socket);
+  // Each call makes `claim`.
+  GrpcClient(UniqueFd socket, Claim claim);
+  // Over TLS, with a connection of its own to where `socket` leads. Both ends prove the credential.
+  GrpcClient(const UniqueFd& socket, const ClusterCredential& credential);
 
   // The caller must Listen() to the result.
   std::shared_ptr<GrpcStream> Open(std::string_view path) const;
@@ -50,6 +55,7 @@ class GrpcClient {
 
  private:
   std::shared_ptr<grpc::Channel> channel_;
+  Claim claim_;
 };
 
 }  // namespace heddle::rpc

@@ -8,11 +8,12 @@
 namespace heddle::rpc::methods {
 
 inline constexpr GrpcMethod<v1::SubmitRequest, v1::SubmitResponse> kSubmit{
-    "/heddle.v1.Applications/Submit"};
+    "/heddle.v1.Applications/Submit", true};
 inline constexpr GrpcMethod<v1::GetRequest, v1::Application> kGet{"/heddle.v1.Applications/Get"};
 inline constexpr GrpcMethod<v1::WatchRequest, v1::Application> kWatch{
     "/heddle.v1.Applications/Watch"};
-inline constexpr GrpcMethod<v1::KillRequest, v1::Application> kKill{"/heddle.v1.Applications/Kill"};
+inline constexpr GrpcMethod<v1::KillRequest, v1::Application> kKill{"/heddle.v1.Applications/Kill",
+                                                                    true};
 inline constexpr GrpcMethod<v1::ListRequest, v1::ListResponse> kList{
     "/heddle.v1.Applications/List"};
 inline constexpr GrpcMethod<v1::ListLogsRequest, v1::ListLogsResponse> kListLogs{
@@ -31,7 +32,14 @@ inline constexpr GrpcMethod<v1::FinishRequest, v1::FinishResponse> kFinish{
     "/heddle.v1.Masters/Finish"};
 
 inline constexpr GrpcMethod<v1::RefreshRequest, v1::RefreshResponse> kRefresh{
-    "/heddle.v1.Admin/Refresh"};
+    "/heddle.v1.Admin/Refresh", true};
+
+inline constexpr GrpcMethod<v1::ListNodesRequest, v1::NodeList> kListNodes{
+    "/heddle.v1.Nodes/ListNodes"};
+using NodesMethod = GrpcMethod<v1::NodesRequest, v1::NodeList>;
+inline constexpr NodesMethod kCordon{"/heddle.v1.Nodes/Cordon", true};
+inline constexpr NodesMethod kDrain{"/heddle.v1.Nodes/Drain", true};
+inline constexpr NodesMethod kUncordon{"/heddle.v1.Nodes/Uncordon", true};
 
 inline constexpr std::string_view kJoin = "/heddle.node.NodeLink/Join";
 

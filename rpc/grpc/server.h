@@ -3,35 +3,45 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "common/files.h"
 #include "rpc/grpc/stream.h"
 #include "rpc/net/event_loop.h"
-#include "rpc/security/access_policy.h"
+#include "rpc/security/audit.h"
+#include "rpc/security/caller.h"
+#include "rpc/security/cluster_credential.h"
 
 namespace heddle::rpc {
 
-// Serves gRPC, with reflection and health, to the accounts that an AccessPolicy admits. Handlers
-// run on the main loop. Once it has a connection, it must last as long as that loop runs.
+// Serves gRPC, with reflection and health, in plain text and on the same port over TLS to those who
+// hold the credential. Handlers run on the main loop. Once it has a connection, it must last as
+// long as that loop runs.
 class GrpcServer {
  public:
   using Stream = std::shared_ptr<GrpcStream>;
-  using Handler = std::function<void(const Peer&, const Stream&)>;
+  using Handler = std::function<void(const Origin&, const Caller&, const Stream&)>;
 
-  // `access` must outlive the server.
-  explicit GrpcServer(const AccessPolicy& access) : access_(access) {}
+  struct Options {
+    std::function<Status(const Origin&)> screen;  // Asked of each connection.
+    std::function<Result<Caller>(std::string_view path, const Origin&, const Claim&)> admit;
+    std::optional<ClusterCredential> credential;
+  };
 
-  // `handler` gets each new call, and must Listen() to it.
+  explicit GrpcServer(Options options) : options_(std::move(options)) {}
+
+  // `handler` gets each new call, and must Listen() to it or Finish() it.
   void ServeStream(std::string_view path, Handler handler);
 
   // For a method that takes one request. If `handler` returns a task, that runs when the call ends.
   template <typename Request, typename Response, typename RequestHandler>
   void ServeRequest(GrpcMethod<Request, Response> method, RequestHandler handler) {
     ServeBytes(method.path,
-               [handler = std::move(handler)](const Peer& peer, std::string_view bytes,
+               [handler = std::move(handler)](const Caller& caller, std::string_view bytes,
                                               const Stream& stream) -> Task {
                  const Result<Request> request = ParseMessage<Request>(bytes);
-                 if (request.ok()) return handler(peer, *request, stream);
+                 if (request.ok()) return handler(caller, *request, stream);
                  stream->Finish(request.status());
                  return nullptr;
                });
@@ -40,12 +50,14 @@ class GrpcServer {
   // Has `owner`'s `handler` answer a unary method, at once or later.
   template <typename Owner, typename Request, typename Response>
   void Serve(GrpcMethod<Request, Response> method, Owner* owner,
-             void (Owner::*handler)(const Peer&, const Request&, Reply)) {
-    ServeRequest(method,
-                 [=](const Peer& peer, const Request& request, const Stream& stream) -> Task {
-                   (owner->*handler)(peer, request, UnaryReply(stream));
-                   return nullptr;
-                 });
+             void (Owner::*handler)(const Caller&, const Request&, Reply)) {
+    ServeRequest(
+        method, [=](const Caller& caller, const Request& request, const Stream& stream) -> Task {
+          AuditEntry entry{"grpc", NameOf(method.path), caller, SubjectOf(request)};
+          (owner->*handler)(caller, request,
+                            Audited(std::move(entry), method.is_change, UnaryReply(stream)));
+          return nullptr;
+        });
   }
 
   // Takes over a connection. Call it only after every Serve.
@@ -53,19 +65,21 @@ class GrpcServer {
 
  private:
   class Backend;
+  enum Kind { kAdmitted, kRefused, kSecure };
 
+  static std::string NameOf(std::string_view path) {
+    return std::string(path.substr(path.rfind('/') + 1));
+  }
   static Reply UnaryReply(const Stream& stream);
   void ServeBytes(std::string_view path,
-                  std::function<Task(const Peer&, std::string_view, const Stream&)> handler);
+                  std::function<Task(const Caller&, std::string_view, const Stream&)> handler);
+  void Route(UniqueFd socket);
 
-  const AccessPolicy& access_;
+  const Options options_;
   std::map<std::string, Handler> handlers_;  // By path.
-
-  // gRPC tells which descriptor a call came in on, but descriptors are reused. So that no call can
-  // be taken for a later connection's, those that are refused go to a server that only refuses.
-  // gRPC cannot be shut down promptly with calls open, so neither is ever destroyed.
-  Backend* admitted_ = nullptr;
-  Backend* refused_ = nullptr;
+  // Connections that are refused go to a server that only refuses, and takes no large message.
+  // gRPC cannot be shut down promptly with calls open, so none is ever destroyed.
+  std::map<Kind, Backend*> backends_;
 };
 
 }  // namespace heddle::rpc

@@ -38,6 +38,7 @@ class GrpcStream {
 template <typename Request, typename Response>
 struct GrpcMethod {
   std::string_view path;
+  bool is_change = false;  // The audit log has its successes too.
 };
 
 }  // namespace heddle::rpc

@@ -16,6 +16,10 @@ namespace heddle::rpc {
 
 inline constexpr int kMaxGrpcMessageBytes = 128 << 20;
 
+// The metadata that carries a Claim.
+inline constexpr const char* kUserHeader = "heddle-user-bin";
+inline constexpr const char* kProxyHeader = "heddle-proxy-bin";
+
 grpc::Status ToGrpc(const Status& status);
 Status FromGrpc(const grpc::Status& status);
 

@@ -1,19 +1,25 @@
 #include "rpc/http/server.h"
 
+#include <re2/re2.h>
+
+#include "common/text.h"
 #include "rpc/net/connection.h"
+#include "rpc/security/crypto.h"
 
 namespace heddle::rpc {
 namespace {
 
-using Handler = std::function<HttpResponse(const HttpRequest&)>;
-
 constexpr std::chrono::seconds kTimeout{30};
+constexpr std::chrono::minutes kSendTimeout{30};  // The reader may be a pager.
 constexpr uint32_t kMaxHeadBytes = 64 << 10;
+constexpr std::string_view kCookie = "hadoop.auth=";
 
 class Client : public Connection {
  public:
-  Client(UniqueFd socket, Handler handler)
-      : Connection(std::move(socket), EventLoop::Main()), handler_(std::move(handler)) {
+  Client(UniqueFd socket, Origin origin, HttpHandler handler)
+      : Connection(std::move(socket), EventLoop::Main()),
+        origin_(std::move(origin)),
+        handler_(std::move(handler)) {
     SetTimeout(kTimeout);
   }
 
@@ -25,31 +31,88 @@ class Client : public Connection {
     const std::optional<HttpRequest>& request = *next;
     if (!request) return;
     if (!request->target.starts_with('/')) return Send({"400 Bad Request", "That is not a path"});
-    Send(handler_(*request), /*with_body=*/request->method != "HEAD");
+    SetReading(false);
+    handler_(*request, origin_,
+             [this, alive = shared_from_this(), with_body = request->method != "HEAD"](
+                 HttpResponse response) { Send(std::move(response), with_body); });
   }
 
   void Send(HttpResponse response, bool with_body = true) {
-    response.headers.insert({{"Connection", "close"},
-                             {"Content-Length", std::to_string(response.body.size())},
-                             {"Content-Type", "text/plain; charset=utf-8"},
-                             {"X-Content-Type-Options", "nosniff"}});
+    response.headers.insert(
+        {{"Connection", "close"},
+         {"Content-Length",
+          std::to_string(response.body.size() + response.file_size + response.ending.size())},
+         {"Content-Type", "text/plain; charset=utf-8"},
+         {"X-Content-Type-Options", "nosniff"}});
     std::string text = fmt::format("HTTP/1.1 {}\r\n", response.status);
     for (const auto& [name, value] : response.headers)
       text += fmt::format("{}: {}\r\n", name, value);
     Write(text + "\r\n" + (with_body ? response.body : ""));
+    if (with_body) {
+      SendFile(std::move(response.file), response.file_offset, response.file_size);
+      Write(std::move(response.ending));
+    }
+    SetTimeout(kSendTimeout);
     Close();
   }
 
-  Handler handler_;
+  Origin origin_;
+  HttpHandler handler_;
   std::string input_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Listener>> ServeHttp(const ListenAddress& where, Handler handler) {
+HttpResponse HttpResponse::Json(std::string text) {
+  return {"200 OK", std::move(text), {{"Content-Type", "application/json"}}};
+}
+
+HttpResponse HttpResponse::Of(const Status& failure) {
+  static const std::map<Code, const char*> kLines = {
+      {Code::kInvalid, "400 Bad Request"},
+      {Code::kDenied, "403 Forbidden"},
+      {Code::kForbidden, "403 Forbidden"},
+      {Code::kApplicationNotFound, "404 Not Found"},
+      {Code::kContainerNotFound, "404 Not Found"},
+      {Code::kUnsupported, "404 Not Found"},
+      {Code::kUnavailable, "503 Service Unavailable"}};
+  const auto line = kLines.find(failure.code());
+  return {line == kLines.end() ? "500 Internal Server Error" : line->second,
+          failure.message() + "\n"};
+}
+
+Result<std::unique_ptr<Listener>> ServeHttp(const ListenAddress& where, HttpHandler handler) {
   return Listener::Bind(where, [handler = std::move(handler)](UniqueFd socket) {
-    std::make_shared<Client>(std::move(socket), handler)->Start();
+    Origin origin = Origin::Of(socket.get());
+    std::make_shared<Client>(std::move(socket), std::move(origin), handler)->Start();
   });
+}
+
+Result<Claim> ReadClaim(const HttpRequest& request, const std::string& own_host) {
+  const Result<Address> addressed = Address::Parse(ToLower(request.Header("host")), 0);
+  const std::string host = addressed.ok() ? addressed->host : "";
+  const bool is_number = host.find(':') != std::string::npos ||
+                         host.find_first_not_of("0123456789.") == std::string::npos;
+  if (!is_number && host != "localhost" && host != ToLower(own_host) &&
+      host != ToLower(HostName())) {
+    return Error(Code::kDenied, "This is {}, not {}", own_host, Truncate(host, 255));
+  }
+  if (const auto name = request.parameters.find("user.name"); name != request.parameters.end()) {
+    return Claim{name->second};
+  }
+  // Java quotes the value, and may put other fields before it.
+  static const RE2 kValue(fmt::format(R"({}"?([\w+/]*))", kCookie));
+  std::string value;
+  RE2::PartialMatch(request.Header("cookie"), kValue, &value);
+  return Claim{FromBase64(value).value_or("")};
+}
+
+HttpResponse Greet(const Claim& claim) {
+  if (claim.user.empty()) return {"200 OK"};
+  return {
+      "200 OK",
+      "",
+      {{"Set-Cookie", fmt::format("{}\"{}\"; Path=/; HttpOnly", kCookie, ToBase64(claim.user))}}};
 }
 
 }  // namespace heddle::rpc

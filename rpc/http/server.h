@@ -4,21 +4,42 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "rpc/http/request.h"
 #include "rpc/net/socket.h"
+#include "rpc/security/caller.h"
 
 namespace heddle::rpc {
 
 struct HttpResponse {
+  static HttpResponse Json(std::string text);
+  // With the status that suits it.
+  static HttpResponse Of(const Status& failure);
+
   std::string status;  // Such as "200 OK".
   std::string body;
   std::map<std::string, std::string> headers;  // The type is plain text, unless they give another.
+  // These follow the body: `file_size` bytes of a file, if it is valid, and then more text.
+  UniqueFd file;
+  uint64_t file_offset = 0;
+  uint64_t file_size = 0;
+  std::string ending;
 };
+
+// Use it once, on the main loop.
+using HttpReply = absl::AnyInvocable<void(HttpResponse)>;
+using HttpHandler = std::function<void(const HttpRequest&, const Origin&, HttpReply)>;
 
 // Answers one request on each connection, on the main loop. Bodies are not read. `handler` sees
 // only targets that start with a slash.
-Result<std::unique_ptr<Listener>> ServeHttp(
-    const ListenAddress& where, std::function<HttpResponse(const HttpRequest&)> handler);
+Result<std::unique_ptr<Listener>> ServeHttp(const ListenAddress& where, HttpHandler handler);
+
+// The name that a request claims, as with Hadoop's simple authentication: by `user.name`, or by the
+// cookie that Greet() has set. Fails if it is addressed to a name that is not `own_host` or this
+// machine's, as that of a page whose own name has been pointed here would be.
+Result<Claim> ReadClaim(const HttpRequest& request, const std::string& own_host);
+// The answer to OPTIONS, with which Hadoop's clients give their name.
+HttpResponse Greet(const Claim& claim);
 
 }  // namespace heddle::rpc

@@ -60,8 +60,7 @@ class IpcServer::Client : public Connection {
     if (session_.authenticated() && !std::exchange(authenticated_, true)) SetTimeout(std::nullopt);
     Write(session_.TakeOutput());
     if (!next.ok()) {
-      LOG_IF(WARNING, next.status().code() != Code::kStandby)
-          << server_.options_.listen.key << ": closing a connection: " << next.status().message();
+      Report(next.status());
       failed_ = true;
       return false;
     }
@@ -70,6 +69,16 @@ class IpcServer::Client : public Connection {
     ++in_flight_;
     server_.Dispatch(session_.caller(), *call, MakeReply(call->tag));
     return true;
+  }
+
+  void Report(const Status& failure) const {
+    const std::string& port = server_.options_.listen.key;
+    if (failure.code() == Code::kDenied || failure.code() == Code::kInvalidToken) {
+      const Caller& claimed = session_.caller();
+      AuditEntry{"ipc", "connect", {claimed.user, {}, peer(), claimed.proxy}, port}.Write(failure);
+    } else if (failure.code() != Code::kStandby) {
+      LOG(WARNING) << port << ": closing a connection: " << failure.message();
+    }
   }
 
   Reply MakeReply(const IpcTag& tag) {
@@ -105,11 +114,15 @@ void IpcServer::Accept(UniqueFd socket) {
   IpcSession::Options options{.find_password = options_.find_password,
                               .max_frame_bytes = options_.max_call_bytes};
   if (!options_.find_password) {
-    options.admit_user = [peer = options_.access->Admit(socket.get())](const std::string& claimed) {
-      return peer.ok() ? peer->ActAs(claimed) : peer.status();
-    };
+    options.admit_user = std::bind_front(options_.admit, Origin::Of(socket.get()));
   }
+
   std::make_shared<Client>(*this, std::move(socket), std::move(options))->Start();
+}
+
+bool IpcServer::IsChange(const std::string& method) {
+  return !method.starts_with("get") && !method.starts_with("check") &&
+         !method.starts_with("monitor");
 }
 
 void IpcServer::Dispatch(const IpcCaller& caller, const IpcCall& call, Reply reply) const {

@@ -10,20 +10,20 @@
 #include "rpc/ipc/session.h"
 #include "rpc/net/socket.h"
 #include "rpc/reply.h"
-#include "rpc/security/access_policy.h"
+#include "rpc/security/audit.h"
 
 namespace heddle::rpc {
 
 // Serves Hadoop IPC on one port, on the main loop. It must last as long as the loop runs.
 class IpcServer {
  public:
-  // Callers need a token if `find_password` is set. Otherwise `access` decides.
+  // Callers need a token if `find_password` is set. Otherwise `admit` decides.
   struct Options {
     std::vector<std::string> protocols;  // Java interfaces' full names. No two share a method.
     ListenAddress listen;
     size_t max_call_bytes = 0;
     PasswordLookup find_password;
-    const AccessPolicy* access = nullptr;
+    Admit admit;
   };
 
   explicit IpcServer(Options options) : options_(std::move(options)) {}
@@ -32,9 +32,13 @@ class IpcServer {
   template <typename Owner, typename Request>
   void Serve(const std::string& method, Owner* owner,
              void (Owner::*handler)(const IpcCaller&, const Request&, Reply)) {
+    const bool is_change = IsChange(method);
     methods_[method] = [=](const IpcCaller& caller, std::string_view bytes, Reply reply) {
       const Result<Request> request = ParseMessage<Request>(bytes);
       if (!request.ok()) return reply(request.status());
+      if (caller.token_identifier.empty()) {
+        reply = Audited({"ipc", method, caller, SubjectOf(*request)}, is_change, std::move(reply));
+      }
       (owner->*handler)(caller, *request, std::move(reply));
     };
   }
@@ -51,6 +55,7 @@ class IpcServer {
  private:
   class Client;
 
+  static bool IsChange(const std::string& method);
   void Accept(UniqueFd socket);
   void Dispatch(const IpcCaller& caller, const IpcCall& call, Reply reply) const;
 

@@ -208,9 +208,11 @@ Status IpcSession::ReadContext(WritableReader& frame) {
   ASSIGN_OR_RETURN(const auto context, ReadPart<hadoop::IpcConnectionContext>(frame));
   stage_ = Stage::kCalls;
   if (!options_.admit_user) return {};
-  const Result<std::string> user = options_.admit_user(context.user_info().effective_user());
-  refusal_ = user.status();
-  if (user.ok()) caller_.user = *user;
+  const Claim claim{context.user_info().effective_user(), context.user_info().real_user()};
+  const Result<Caller> caller = options_.admit_user(claim);
+  refusal_ = caller.status();
+  static_cast<Caller&>(caller_) =
+      caller.ok() ? *caller : Caller{.user = claim.user, .proxy = claim.proxy};
   return {};
 }
 

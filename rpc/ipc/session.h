@@ -8,14 +8,14 @@
 
 #include "common/status.h"
 #include "rpc/reply.h"
+#include "rpc/security/caller.h"
 #include "rpc/security/digest_md5.h"
 #include "rpc/writable.h"
 
 namespace heddle::rpc {
 
-// Who is calling. Which field is set depends on the port.
-struct IpcCaller {
-  std::string user;
+// On a port that takes tokens, there is only the token.
+struct IpcCaller : Caller {
   std::string token_identifier;
 };
 
@@ -46,7 +46,7 @@ class IpcSession {
   // Set one of the two ways in.
   struct Options {
     PasswordLookup find_password;
-    std::function<Result<std::string>(const std::string& claimed_user)> admit_user;
+    std::function<Result<Caller>(const Claim&)> admit_user;
     size_t max_frame_bytes = 0;
   };
 

@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "rpc/net/socket.h"
+
 namespace heddle::rpc {
 namespace {
 
@@ -19,6 +21,8 @@ void Connection::Start() {
   self_ = shared_from_this();
   AwaitData();
 }
+
+std::string Connection::peer() const { return socket_ ? PeerAddress(socket_->get()).host : ""; }
 
 void Connection::SetReading(bool reading) {
   reading_ = reading;

@@ -43,6 +43,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void SetTimeout(std::optional<Duration> timeout);
 
   size_t queued_bytes() const { return queued_bytes_; }
+  // The address of the other end, in numbers.
+  std::string peer() const;
 
  private:
   // Text, or a range of a file.

@@ -110,6 +110,10 @@ WatchedFd::~WatchedFd() = default;
 
 int WatchedFd::get() const { return impl_->descriptor.native_handle(); }
 
+UniqueFd WatchedFd::Release() && {
+  return UniqueFd(std::exchange(impl_, nullptr)->descriptor.release());
+}
+
 void WatchedFd::WhenReadable(Task task) {
   impl_->Wait(asio::posix::descriptor_base::wait_read, std::move(task));
 }

@@ -73,6 +73,8 @@ class WatchedFd {
   ~WatchedFd();
 
   int get() const;
+  // Cancels the waits, and gives the descriptor back.
+  UniqueFd Release() &&;
 
   // Each runs `task` once.
   void WhenReadable(Task task);

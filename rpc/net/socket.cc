@@ -5,8 +5,11 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <cstring>
 #include <vector>
 
@@ -42,6 +45,16 @@ Result<Endpoint> Resolve(const Address& address) {
   std::memcpy(&endpoint.storage, best->ai_addr, best->ai_addrlen);
   freeaddrinfo(list);
   return endpoint;
+}
+
+// An IPv4 address has one form, whichever family of socket has seen it.
+std::string NumberOf(const sockaddr* address, socklen_t size) {
+  constexpr std::string_view kMapped = "::ffff:";
+  std::array<char, NI_MAXHOST> text{};
+  getnameinfo(address, size, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+  const std::string_view number = text.data();
+  const bool is_mapped = number.starts_with(kMapped) && number.find('.') != std::string::npos;
+  return std::string(number.substr(is_mapped ? kMapped.size() : 0));
 }
 
 void SwitchOn(const UniqueFd& socket, int level, int option) {
@@ -83,10 +96,14 @@ struct Attempt {
   }
 
   // Call it when poll() has news of the socket.
-  bool HasSucceeded() {
+  bool HasSucceeded(bool must_answer) {
     char byte = 0;
     const ssize_t size = recv(socket.get(), &byte, 1, MSG_PEEK);
-    if (size > 0 || (size < 0 && errno == EAGAIN)) return true;
+    if (size > 0) return true;
+    if (size < 0 && errno == EAGAIN) {
+      if (must_answer && std::exchange(awaited, POLLIN) == POLLOUT) Knock(socket.get());
+      return !must_answer;
+    }
     Fail(size == 0 ? ECONNRESET : errno);
     return false;
   }
@@ -102,6 +119,7 @@ struct Attempt {
   UniqueFd socket;  // Until it fails.
   std::string failure;
   bool was_refused = false;
+  int16_t awaited = POLLOUT;
 };
 
 }  // namespace
@@ -140,19 +158,19 @@ void Listener::Accept() {
 
 Result<Dialled> Connect(std::span<const Address> addresses, Duration timeout) {
   std::vector<Attempt> attempts(addresses.begin(), addresses.end());
-  const int16_t awaited = attempts.size() > 1 ? POLLIN : POLLOUT;
   const auto is_pending = [](const Attempt& attempt) { return attempt.socket.valid(); };
   for (const Time deadline = Now() + timeout; std::ranges::any_of(attempts, is_pending);) {
     std::vector<pollfd> events(attempts.size());
-    std::ranges::transform(attempts, events.begin(), [awaited](const Attempt& attempt) {
-      return pollfd{attempt.socket.get(), awaited};
+    std::ranges::transform(attempts, events.begin(), [](const Attempt& attempt) {
+      return pollfd{attempt.socket.get(), attempt.awaited};
     });
     const Duration left = std::max(deadline - Now(), Duration::zero());
     if (poll(events.data(), events.size(), static_cast<int>(left.count())) == 0) break;
     for (size_t i = 0; i < attempts.size(); ++i) {
-      if (events[i].revents != 0 && attempts[i].HasSucceeded()) {
-        return Dialled{std::move(attempts[i].socket), i};
-      }
+      if (events[i].revents == 0 || !attempts[i].HasSucceeded(attempts.size() > 1)) continue;
+      if (attempts.size() == 1) return Dialled{std::move(attempts[i].socket)};
+      ASSIGN_OR_RETURN(Dialled fresh, Connect(addresses.subspan(i, 1), timeout));
+      return Dialled{std::move(fresh.socket), i};
     }
   }
   std::vector<std::string> failures;
@@ -166,5 +184,44 @@ Result<Dialled> Connect(std::span<const Address> addresses, Duration timeout) {
 }
 
 bool IsOwnHost(const std::string& host) { return Listen({host, 0}).ok(); }
+
+void Knock(int socket_fd) { send(socket_fd, "P", 1, MSG_NOSIGNAL); }
+
+Address PeerAddress(int socket_fd) {
+  sockaddr_in6 address{};
+  socklen_t size = sizeof(address);
+  auto* const any = reinterpret_cast<sockaddr*>(&address);
+  if (getpeername(socket_fd, any, &size) != 0) return {};
+  return {NumberOf(any, size), ntohs(address.sin6_port)};
+}
+
+std::vector<std::string> AddressesOf(const std::string& host) {
+  const addrinfo hints{.ai_socktype = SOCK_STREAM};
+  addrinfo* list = nullptr;
+  std::vector<std::string> numbers;
+  if (getaddrinfo(host.c_str(), nullptr, &hints, &list) != 0) return numbers;
+  for (const addrinfo* each = list; each != nullptr; each = each->ai_next) {
+    numbers.push_back(NumberOf(each->ai_addr, each->ai_addrlen));
+  }
+  freeaddrinfo(list);
+  return numbers;
+}
+
+std::string HostName() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), HOST_NAME_MAX);
+  return name.data();
+}
+
+std::string FullHostName() {
+  std::string name = HostName();
+  const addrinfo hints{.ai_flags = AI_CANONNAME};
+  addrinfo* list = nullptr;
+  if (getaddrinfo(name.c_str(), nullptr, &hints, &list) != 0) return name;
+  // Many machines call their own name an alias of localhost.
+  if (std::string_view(list->ai_canonname).starts_with(name + ".")) name = list->ai_canonname;
+  freeaddrinfo(list);
+  return name;
+}
 
 }  // namespace heddle::rpc

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "common/address.h"
 #include "common/files.h"
@@ -48,11 +49,24 @@ struct Dialled {
 // Blocks for `timeout` at most, besides looking up names. It fails with kAborted if every host said
 // that nothing listens, and otherwise with kUnavailable.
 //
-// Of several addresses it takes the first
-// whose server says something, as gRPC's does: the kernel accepts for a paused process too.
+// Of several addresses it takes the first whose server answers Knock(): the kernel accepts for a
+// paused process too.
 Result<Dialled> Connect(std::span<const Address> addresses, Duration timeout);
 
 // Whether a server could listen there, which is so only of this machine's own addresses.
 bool IsOwnHost(const std::string& host);
+
+// Sends the first byte of HTTP/2, to which a gRPC port replies. The socket is of no other use then.
+void Knock(int socket_fd);
+
+// In numbers. It is blank if the connection has broken.
+Address PeerAddress(int socket_fd);
+// All of a host's addresses, in that same form. It blocks.
+std::vector<std::string> AddressesOf(const std::string& host);
+
+// As the kernel has it.
+std::string HostName();
+// With its domain, if the resolver knows one.
+std::string FullHostName();
 
 }  // namespace heddle::rpc

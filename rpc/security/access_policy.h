@@ -4,33 +4,38 @@
 #include <vector>
 
 #include "common/account.h"
+#include "common/files.h"
 #include "common/settings_reader.h"
-#include "common/status.h"
+#include "rpc/security/caller.h"
 
 namespace heddle::rpc {
 
-// An account that has been let in.
-struct Peer {
-  // The user to act as, given the name that the client claims. It is safe as a folder's name.
-  Result<std::string> ActAs(const std::string& claimed) const;
+// The short form of `claimed`, if it can be a user's name.
+Result<std::string> ReadUserName(const std::string& claimed);
 
-  std::string account;
-  bool may_claim_any_name = false;
-};
+// Why an account's work cannot run as the daemon's user, and what to do about it.
+Status GuestRefusal(const std::string& account, const std::string& daemon_user);
 
-// Who may use the cluster. Containers run as the daemon's user, so that is the right being granted:
-// to that user, to root, and to the accounts that the operator names.
+// Which accounts of this machine may use a daemon, and under which names.
 class AccessPolicy {
  public:
   // Also refuses settings that promise a protection that Heddle does not give.
   static AccessPolicy Read(SettingsReader& reader);
 
-  // Goes by the owner of the socket at the other end, whatever is sent over it.
-  Result<Peer> Admit(int socket_fd) const;
+  // Only root and the daemon's own user may claim another name than their own.
+  Result<Caller> Admit(uid_t owner, const std::string& claimed) const;
+  // Whether the other end may be a daemon of this cluster.
+  bool IsDaemon(const Origin& origin) const {
+    return origin.has_credential || origin.owner == 0 || origin.owner == self_.uid;
+  }
+
+  // Empty if the site has none.
+  const fs::path& credential_file() const { return credential_file_; }
 
  private:
   Account self_ = Account::Self();
   std::vector<std::string> allowed_users_;
+  fs::path credential_file_;
 };
 
 }  // namespace heddle::rpc

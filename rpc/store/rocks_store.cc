@@ -30,7 +30,7 @@ class RocksStore : public Store {
     // The default would drop all that follows a damaged write, in silence. Without syncs that is
     // right, as a loss of power may leave holes.
     if (syncs_) options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
-    options.write_buffer_size = 8 << 20;
+    options.write_buffer_size = syncs_ ? 8 << 20 : 512 << 10;  // A node has little to keep.
     options.allow_fallocate = false;
     options.max_file_opening_threads = 1;
     options.info_log = std::make_shared<NoLog>();

@@ -6,11 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "common/standing.h"
+
 namespace heddle::scheduler {
 
 struct User {
   std::string name;
   std::vector<std::string> groups;  // The primary one first.
+  Standing standing = Standing::kClaimed;
 };
 
 // Hadoop's form: users, a space, then groups, each with commas between. "*" is everyone.
@@ -23,6 +26,10 @@ class AccessList {
   static std::optional<std::string> Doubt(std::string_view text);
 
   bool Allows(const User& user) const;
+  // For a list of administrators. "*" is their default, so it does not take in guests.
+  bool Empowers(const User& user) const {
+    return Allows(user) && !(everyone_ && user.standing == Standing::kGuest);
+  }
   bool allows_everyone() const { return everyone_; }
   bool names_anyone() const { return !everyone_ && !(users_.empty() && groups_.empty()); }
 

@@ -7,7 +7,8 @@ namespace heddle::scheduler {
 void MasterLines::Join(AppSeat& seat) {
   App& app = *seat.app;
   const AskTable::Group& group = app.asks.wanted().begin()->second;
-  const bool is_loner = !group.total.relax_locality || !app.record.sizes.empty();
+  const bool is_loner =
+      !group.total.relax_locality || !app.record.sizes.empty() || !app.blacklist.empty();
   const Key key{seat.user().sequence, group.size,     is_loner ? app.sequence : 0,
                 app.is_launcher(),    app.is_child(), app.profile.gang};
   if (key_of_.insert_or_assign(&app, key).second && key.is_child) ++children_[app.user];

@@ -287,7 +287,7 @@ class History : private Dice {
       node.processes.clear();
       std::erase_if(masters_, [&](const auto& master) { return master.second.node == &node; });
     }
-    if (was_linked) core_->nodes().Disconnect(node.id);
+    if (was_linked) core_->nodes().SetReachable(node.id, false);
     Settle();
   }
 

@@ -139,10 +139,19 @@ class Checker {
       const Total& total = by_node_[node.room];
       Require(std::ssize(node.Containers()) == total.containers,
               "a node lists only live containers");
-      Require((node.room != nullptr) == (node.state == NodeState::kRunning),
-              "the scheduler knows just the running nodes");
-      Require(total.used.FitsIn(sizing.Counted(node.capacity)), "no node is over-committed");
+      Require(state_.closed_nodes.contains(id) ==
+                  (node.room != nullptr && node.state != NodeState::kRunning),
+              "the closed nodes are known");
+      Require(node.room != nullptr || node.state != NodeState::kRunning,
+              "the scheduler knows the running nodes");
       if (node.room == nullptr) continue;
+      const scheduler::Node& room = *node.room;
+      Require(total.used.FitsIn(sizing.Counted(room.capacity)), "no node is over-committed");
+      Require(
+          room.in_service == (node.state == NodeState::kRunning) && (room.in_service || !room.open),
+          "only running nodes take work");
+      Require(room.capacity.FitsIn(Max(room.in_service ? room.size : Resources(), total.used)),
+              "a node has no more capacity than it should, or than is in use");
       Require(node.room->used == total.used && node.room->held == total.held &&
                   node.room->masters == total.masters,
               "a node's totals are the sums of its containers and holds");

@@ -146,7 +146,7 @@ TEST_F(LifeCycleTest, OnlyTheLatestEndedApplicationsAreKept) {
 TEST_F(LifeCycleTest, ANodeThatComesBackKeepsWhatItStillRuns) {
   Start();
   const NodeId node = TestCluster::IdOf("a");
-  cluster->nodes().Disconnect(node);
+  cluster->nodes().SetReachable(node, false);
   EXPECT_THAT(cluster.Get(app, {Want(1)}), IsEmpty());
 
   const ContainerId stray{{{1, 1}, 1}, 1};

@@ -209,7 +209,8 @@ TEST(OperatorReportsTest, UsersWhoCannotStartDoNotShrinkTheShare) {
     apps.push_back(cluster.Submit(TestCluster::Managed(1, "", fmt::format("u{}", user))));
   }
   EXPECT_FALSE(cluster.IsLaunched(apps[2]));
-  cluster->nodes().Disconnect(TestCluster::IdOf("n"));  // So that both ask before either is served.
+  cluster->nodes().SetReachable(TestCluster::IdOf("n"),
+                                false);  // So that both ask before either is served.
   for (const int user : {0, 1}) {
     cluster.Register(apps[user]);
     cluster.Get(apps[user], {Want(999)});

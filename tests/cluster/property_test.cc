@@ -104,7 +104,7 @@ class History : private Dice {
 
   void Depart() {
     const NodeId node = TestCluster::IdOf(Host());
-    if (OneIn(3)) cluster_->nodes().Disconnect(node);
+    if (OneIn(3)) cluster_->nodes().SetReachable(node, false);
     if (OneIn(6)) cluster_->nodes().Leave(node);
   }
 
@@ -137,6 +137,28 @@ class History : private Dice {
     if (OneIn(4)) {
       EXPECT_OK(
           cluster_->labels().Assign({{TestCluster::IdOf(Host()), Label()}}, false, Someone()));
+    }
+    if (OneIn(2)) Maintain(TestCluster::IdOf(Host()));
+  }
+
+  // The node may be unknown.
+  void Maintain(const NodeId& node) {
+    Upkeep& upkeep = cluster_->upkeep();
+    const std::chrono::seconds time(Below(100));
+    switch (Below(8)) {
+      case 0:
+        return void(upkeep.Cordon({&node, 1}, Someone(), ""));
+      case 1:
+        return void(upkeep.Drain({&node, 1}, Someone(), "", time));
+      case 2:
+        return cluster_->nodes().ReportHealth(node, OneIn(2) ? "sick" : "");
+      case 3:
+        return void(upkeep.SetSizes(std::array{Upkeep::Resize{node, {Below(9000), Below(8)}, time}},
+                                    Someone()));
+      case 4:
+        return upkeep.SetLists({.excluded = {{OneIn(2) ? node.host : "other", {}}}}, time);
+      default:
+        return void(upkeep.Uncordon({&node, 1}, Someone()));
     }
   }
 
@@ -183,7 +205,8 @@ class History : private Dice {
     if (application == nullptr || application->Containers().empty()) return;
     const ContainerId id = Pick(application->Containers())->id;
     if (!heard_.contains(id)) return;
-    OneIn(2) ? cluster_.Started(id) : cluster_.Exited(id, OneIn(2) ? 0 : ContainerExit::kPreempted);
+    OneIn(2) ? cluster_.Started(id)
+             : cluster_.Exited(id, Pick(std::vector{0, 0, 127, ContainerExit::kPreempted}));
   }
 
   void End() {
@@ -245,7 +268,7 @@ TEST(PropertyTest, TheCheckerNoticesAnOverCommittedNode) {
   TestCluster cluster;
   cluster.AddNode("a", 2);
   cluster.Submit(TestCluster::Managed(2));
-  const_cast<State&>(cluster->state()).nodes.begin()->second.capacity = Gb(1);
+  cluster->state().nodes.begin()->second.room->capacity = Gb(1);
   int64_t checked = 0;
   EXPECT_THAT(BrokenInvariants(cluster->state(), checked),
               testing::Contains("no node is over-committed"));

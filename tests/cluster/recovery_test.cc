@@ -146,7 +146,7 @@ TEST(RecoveryTest, WhatClientsAndAdministratorsHaveChangedStays) {
 
   EXPECT_EQ(std::tuple(cluster.Report(id).queue, cluster.Report(id).priority),
             std::tuple("root.other", 7));
-  EXPECT_EQ(cluster->state().nodes.at(TestCluster::IdOf("n")).Report().label, "gpu");
+  EXPECT_EQ(cluster->reports().OfNode(TestCluster::IdOf("n"))->label, "gpu");
   cluster.Pass(seconds(90));
   EXPECT_THAT(cluster.Why(id), HasSubstr("exceeded its lifetime"));
 }

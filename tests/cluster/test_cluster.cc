@@ -12,6 +12,7 @@ void Apply(const Changes& changes, Changes& stored) {
   };
   apply(changes.applications, stored.applications);
   apply(changes.nodes, stored.nodes);
+  apply(changes.orders, stored.orders);
   if (changes.labels) stored.labels = changes.labels;
 }
 

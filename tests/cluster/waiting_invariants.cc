@@ -74,9 +74,11 @@ bool IsTrue(const State& state, const App& app, const WaitReason& reason) {
   const int kept_for_child = app.is_launcher() ? 1 : 0;
   switch (reason.kind) {
     case Kind::kNoNodes:
-      return !AnyNode(state, pool, [](const auto&) { return true; });
+      return !AnyNode(state, pool, [](const auto& node) { return node.in_service; });
     case Kind::kTooLarge:
-      return !AnyNode(state, pool, [&](const auto& node) { return group.size.FitsIn(node.limit); });
+      return !AnyNode(state, pool, [&](const auto& node) {
+        return node.in_service && group.size.FitsIn(node.limit);
+      });
     case Kind::kNoRoom:
       return !AnyNode(state, pool, offers);
     case Kind::kQueueMaximum:

@@ -1,11 +1,23 @@
 """With default settings, no other account or machine gains the rights of the daemons' user."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import heddle, heddle_shell, ipc, procfs, reports, site_files, stranger, yarn
+from harness import (
+    Peer,
+    heddle,
+    heddle_shell,
+    ipc,
+    procfs,
+    reports,
+    site_files,
+    stranger,
+    web,
+    yarn,
+)
 from harness.api import Api
 from harness.site_files import (
     ADMIN_ADDRESS,
@@ -13,12 +25,21 @@ from harness.site_files import (
     GRPC_ADDRESS,
     MASTER_ADDRESS,
     SHUFFLE_PORT,
+    WEB_ADDRESS,
 )
+from harness.wrapped import Unprivileged
 
 pytestmark = pytest.mark.heddle_only
 
 ALLOWED_USERS = "heddle.security.allowed-users"
 HOW_TO_ALLOW = f"add {stranger.NAME} to {ALLOWED_USERS}"
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """Its containers can run only as its daemons' user."""
+    with Unprivileged(Peer.HEDDLE, nodes=1) as shared:
+        yield shared
 
 
 def as_stranger(cluster, key):
@@ -34,7 +55,7 @@ def test_daemons_listen_only_on_loopback(workspace):
     # Ports are set so as not to clash with a real cluster's. Every host is left to its default.
     addresses = {
         key: f"${{yarn.resourcemanager.hostname}}:{workspace.free_port()}"
-        for key in (ADMIN_ADDRESS, CLIENT_ADDRESS, MASTER_ADDRESS, GRPC_ADDRESS)
+        for key in (ADMIN_ADDRESS, CLIENT_ADDRESS, MASTER_ADDRESS, GRPC_ADDRESS, WEB_ADDRESS)
     }
     shuffle = {"yarn.nodemanager.aux-services": "mapreduce_shuffle", SHUFFLE_PORT: 0}
     site_files.write_conf(workspace.conf, addresses | shuffle, {})
@@ -43,7 +64,7 @@ def test_daemons_listen_only_on_loopback(workspace):
 
     hosts = [procfs.listening_hosts(daemon.pid) for daemon in (manager, node)]
 
-    assert [[host.is_loopback for host in each] for each in hosts] == [[True] * 4, [True] * 2]
+    assert [[host.is_loopback for host in each] for each in hosts] == [[True] * 5, [True] * 3]
     assert reports.runs_a_job(workspace)
 
 
@@ -75,8 +96,57 @@ def test_another_account_is_refused_on_every_grpc_method(cluster):
         assert HOW_TO_ALLOW in message
 
 
+def test_scenario_31_the_web_port_changes_nothing_and_believes_no_name(cluster):
+    port = cluster.resourcemanager.port(WEB_ADDRESS)
+    apps = "/ws/v1/cluster/apps"
+    for query in ("", "?user.name=daemon"):
+        for method, path in (("POST", apps), ("PUT", f"{apps}/application_1_0001/state")):
+            assert web.request(port, path + query, method)[0] == 403
+            with stranger.relay(port) as theirs:
+                assert HOW_TO_ALLOW in web.request(theirs, path + query, method)[2]
+
+    logged = [
+        line for line in reports.audit(cluster.resourcemanager.process) if line["via"] == "http"
+    ]
+    assert [line["outcome"] for line in logged] == ["refused"] * 8
+
+
+def test_a_node_that_is_not_root_runs_no_other_accounts_work(start_cluster):
+    cluster = start_cluster(Unprivileged, which="node", nodes=0)
+    cluster.run(heddle("credential", "--conf", cluster.resourcemanager.conf))
+    cluster.resourcemanager.restart()
+    node = cluster.add_node()
+    shutil.copytree(cluster.resourcemanager.conf / "secrets", node.conf / "secrets")
+    for path in (node.home, node.conf / "secrets/heddle.pem"):
+        shutil.chown(path, "daemon")
+    node.start()
+
+    with as_stranger(cluster, GRPC_ADDRESS) as port, Api(port) as api:
+        own = api.call("Submit", master={"argv": [b"true"]}).application_id
+
+    assert HOW_TO_ALLOW in reports.await_state(cluster, own, "FAILED")["diagnostics"]
+    assert cluster.run(heddle("run", "--", "id", "-un")).stdout == "daemon\n"
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda file: file.chmod(0o644), "open to every account"),
+        (lambda file: file.write_text(file.read_text()[:300]), "not a whole credential"),
+    ],
+)
+def test_a_credential_that_is_exposed_or_damaged_stops_a_daemon(workspace, damage, words):
+    site_files.write_conf(workspace.conf, {}, {})
+    workspace.run(heddle("credential"))
+    assert "exists" in workspace.run(heddle("credential"), check=False).stderr
+    damage(workspace.conf / "secrets/heddle.pem")
+
+    for role in ("resourcemanager", "nodemanager"):
+        assert words in workspace.run(heddle(role), check=False).stderr
+
+
 def test_an_allowed_account_acts_under_its_own_name_only(start_cluster):
-    cluster = start_cluster(nodes=0, settings={ALLOWED_USERS: stranger.NAME})
+    cluster = start_cluster(Unprivileged, nodes=0, settings={ALLOWED_USERS: stranger.NAME})
 
     with as_stranger(cluster, GRPC_ADDRESS) as port, Api(port) as api:
         api.call("Submit")
@@ -122,9 +192,9 @@ def test_a_node_does_not_obey_the_resourcemanager_of_another_account(start_clust
         api.call("Submit", master={"argv": [b"touch", bytes(proof)]})
 
     with as_stranger(cluster, GRPC_ADDRESS) as port:
-        node = cluster.add_node({GRPC_ADDRESS: f"localhost:{port}", ALLOWED_USERS: "someone-else"})
+        node = cluster.add_node({GRPC_ADDRESS: f"localhost:{port}"})
         node.start(wait=False)
-        node.process.wait_until(lambda: HOW_TO_ALLOW in node.process.stderr, "it said why")
+        node.process.wait_until(lambda: "credential" in node.process.stderr, "it said why")
         node.stop()
 
     assert not proof.exists()

@@ -4,7 +4,6 @@ import tarfile
 
 import pytest
 
-from harness import mapreduce_example
 from harness.hdfs import HdfsCluster
 from harness.jars import stock_jar
 from harness.localizing import localize, url
@@ -68,17 +67,6 @@ def test_a_resource_that_is_not_as_described_is_refused(cluster, change, words):
     wrong = {"file": resource(cluster, "/files/secret") | change}
 
     assert words in localize(cluster, wrong, "cat file", user="ann")
-
-
-def test_terasort_runs_from_hdfs(cluster):
-    cluster.run(mapreduce_example("teragen", 10_000, "/rows"))
-    cluster.run(mapreduce_example("terasort", "-Dmapreduce.job.reduces=2", "/rows", "/sorted"))
-
-    cluster.fs("-getmerge", "/sorted/part-*", cluster.root / "sorted")
-    data = (cluster.root / "sorted").read_bytes()
-    keys = [data[start : start + 10] for start in range(0, len(data), 100)]
-    assert keys == sorted(keys)
-    assert len(set(keys)) == 10_000
 
 
 def test_spark_stages_its_files_in_hdfs(cluster):

@@ -142,6 +142,14 @@ def test_a_damaged_index_fails_only_its_map(job):
     assert job.fetch("reduce=0&map=map_1").body == record("map_1", 0)
 
 
+def test_no_link_leads_to_another_jobs_output(cluster, job):
+    other = Job(cluster)
+    (job.output / "theirs").symlink_to(other.output / "map_0")
+
+    assert job.fetch("reduce=0&map=theirs").status == 500
+    cluster.run(heddle("app", "kill", other.application))
+
+
 def test_the_token_ends_with_its_job(cluster, job):
     cluster.run(heddle("app", "kill", job.application))
     wait_until(lambda: not job.output.exists(), "the map output to be removed")

@@ -3,36 +3,13 @@
 import functools
 import json
 import re
-import shutil
-from pathlib import Path
 
 import pytest
 
 from harness import ids, queue_files
 from harness.gate import Gate
 from harness.ha import HaCluster
-from harness.spark import SUMS, start_sums, submit
-
-JOBS = Path(__file__).parent / "jobs"
-
-WORDS = "the warp and the weft\nthe warp on the loom\n"
-IGNORED = "and on"
-COUNTS = {"the": 16, "warp": 8, "weft": 4, "loom": 4}  # The job reads the words four times.
-
-
-def start_word_count(cluster, folder, gate, mode, **options):
-    (folder / "words.txt").write_text(WORDS)
-    (folder / "lists").mkdir()
-    (folder / "lists/ignored.txt").write_text(IGNORED)
-    archive = shutil.make_archive(folder / "lists", "gztar", folder, "lists")
-    arguments = [
-        "--num-executors=2",
-        f"--files={folder}/words.txt",
-        f"--archives={archive}#dictionary",
-        f"--py-files={JOBS}/gated.py",
-        *(JOBS / "word_count.py", gate.folder, folder / "result.json"),
-    ]
-    return submit(cluster, mode, *arguments, **options)
+from harness.spark import COUNTS, JOBS, SUMS, start_sums, start_word_count, submit
 
 
 @pytest.fixture

@@ -40,8 +40,9 @@ std::vector<std::string> Seeds() {
 }
 
 bool Run(std::string_view input) {
-  const rpc::IpcSession::Options simple{
-      .admit_user = std::bind_front(&rpc::Peer::ActAs, rpc::Peer{"root", true})};
+  const rpc::IpcSession::Options simple{.admit_user = [](const rpc::Claim& claim) {
+    return rpc::AccessPolicy().Admit(0, claim.user);
+  }};
   const std::string replies = Serve(simple, input, input.size());
   CHECK(Serve(simple, input, 1 + input.size() % 13) == replies);
 

@@ -12,6 +12,7 @@ _SERVICES = (
     "heddle.v1.Applications",
     "heddle.v1.Masters",
     "heddle.v1.Admin",
+    "heddle.v1.Nodes",
     "heddle.node.NodeLink",
 )
 
@@ -19,7 +20,8 @@ _SERVICES = (
 class Api:
     """A context manager. Methods go by their bare names, and a request's fields by keyword."""
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, user: str = "", proxy: str = "") -> None:
+        self._claim = [("heddle-user-bin", user.encode()), ("heddle-proxy-bin", proxy.encode())]
         self.channel = grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0)])
         services = map(protos.pool().FindServiceByName, _SERVICES)
         self.methods = {method.name: method for each in services for method in each.methods}
@@ -41,7 +43,7 @@ class Api:
             f"/{method.containing_service.full_name}/{method.name}",
             response_deserializer=protos.message_class(method.output_type.full_name).FromString,
         )
-        responses: Iterator[Any] = stub(iter([request]), timeout=DEADLINE_S)
+        responses: Iterator[Any] = stub(iter([request]), DEADLINE_S, self._claim)
         return responses
 
     def call(self, method_name: str, **fields: Any) -> Any:

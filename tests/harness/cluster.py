@@ -60,7 +60,7 @@ class Cluster(Workspace):
     def add_node(self, settings: Settings | None = None) -> Daemon:
         """Configures one more NodeManager. In a running cluster, the caller starts it."""
         home = self.root / f"node-{len(self.nodemanagers) + 1}"
-        own = {**site_files.node_settings(self, home), **self._overrides, **(settings or {})}
+        own = {**self._node_settings(home), **self._overrides, **(settings or {})}
         self.nodemanagers.append(self._configure("nodemanager", home, own))
         return self.nodemanagers[-1]
 
@@ -111,6 +111,9 @@ class Cluster(Workspace):
     def _manager_settings(self) -> Mapping[str, Settings]:
         """What is each one's own, by its name."""
         return {"resourcemanager": {}}
+
+    def _node_settings(self, home: Path) -> Settings:
+        return site_files.node_settings(self, home)
 
     def _start_managers(self) -> None:
         for manager in self.resourcemanagers:

@@ -14,6 +14,7 @@ _YARN_CLASSES = {
     "applicationattempt": "ApplicationCLI",
     "cluster": "ClusterCLI",
     "container": "ApplicationCLI",
+    "logs": "LogsCLI",
     "node": "NodeCLI",
     "queue": "QueueCLI",
     "rmadmin": "RMAdminCLI",
@@ -31,10 +32,10 @@ def heddle_shell(script: str, *options: Argument) -> Command:
 
 def java(main_class: str, *arguments: Argument, jar: Path | None = None) -> Command:
     """Runs a class with the site's files and Hadoop's jars, as Hadoop's own scripts do."""
-    class_path = f"{tools.HADOOP_CLASS_PATH}:{jar}" if jar else tools.HADOOP_CLASS_PATH
-    script = 'exec "$JAVA_HOME/bin/java" -cp "$HADOOP_CONF_DIR:$0" "$@"'
+    jars = tools.hadoop_class_path("$HADOOP_COMMON_HOME")
+    script = f'exec "$JAVA_HOME/bin/java" -cp "$HADOOP_CONF_DIR:{jars}${{0:+:$0}}" "$@"'
     opens = "--add-opens=java.base/java.lang=ALL-UNNAMED"
-    return ["sh", "-c", script, class_path, opens, main_class, *arguments]
+    return ["sh", "-c", script, jar or "", opens, main_class, *arguments]
 
 
 def stock(name: str, *arguments: Argument) -> Command:

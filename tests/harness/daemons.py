@@ -26,6 +26,10 @@ class Daemon(abc.ABC):
         self.expected_to_run = False
         self._workspace = workspace
 
+    @property
+    def node_id(self) -> str:
+        return str(self.settings["yarn.nodemanager.address"])
+
     def port(self, key: str) -> int:
         """The port in one of its settings. Under HA, it is that of its own id."""
         own = f"{key}.{self.settings.get('yarn.resourcemanager.ha.id')}"

@@ -6,14 +6,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from harness import site_files, zookeeper
+from harness import site_files, web, zookeeper
 from harness.cluster import Cluster
 from harness.daemons import Daemon
 from harness.peers import Peer
-from harness.site_files import Settings
+from harness.site_files import WEB_ADDRESS, Settings
 from harness.waiting import DEADLINE_S, wait_until
-
-WEB_ADDRESS = "yarn.resourcemanager.webapp.address"
 
 # Tests would otherwise spend their time waiting out Hadoop's defaults.
 QUICK_FAILOVER: Settings = {
@@ -26,11 +24,7 @@ QUICK_FAILOVER: Settings = {
 
 def get(manager: Daemon, path: str, timeout_s: float = DEADLINE_S) -> tuple[int, Any, str]:
     """The status, headers and body from its web port."""
-    connection = http.client.HTTPConnection("127.0.0.1", manager.port(WEB_ADDRESS), timeout_s)
-    with contextlib.closing(connection):
-        connection.request("GET", path, headers={"Accept": "application/json"})
-        response = connection.getresponse()
-        return response.status, response.headers, response.read().decode()
+    return web.request(manager.port(WEB_ADDRESS), path, timeout_s=timeout_s)
 
 
 def state_of(manager: Daemon) -> str:

@@ -27,9 +27,11 @@ def frame(payload: bytes) -> bytes:
     return struct.pack(">I", len(payload)) + payload
 
 
-def greeting(user: str = "") -> bytes:
+def greeting(user: str = "", proxy: str = "") -> bytes:
     """All that comes before the first call. With no `user`, the caller is the socket's owner."""
-    context = message("IpcConnectionContext", user_info={"effective_user": user})
+    context = message(
+        "IpcConnectionContext", user_info={"effective_user": user, "real_user": proxy}
+    )
     return PREAMBLE + _request(_CONTEXT_CALL_ID, context.SerializeToString())
 
 
@@ -66,12 +68,12 @@ def read_reply(connection: socket.socket) -> bytes:
     return next(parts)
 
 
-def call(port: int, method: str, user: str = "", **fields: Any) -> Any:
+def call(port: int, method: str, user: str = "", proxy: str = "", **fields: Any) -> Any:
     """One call of the client protocol, on a connection of its own."""
-    name = method[0].upper() + method[1:]
+    name = (method[0].upper() + method[1:]).removeprefix("Force")
     request = message(f"{name}Request", **fields).SerializeToString()
     with connect(port) as connection:
-        connection.sendall(greeting(user) + call_frame(method, request))
+        connection.sendall(greeting(user, proxy) + call_frame(method, request))
         return message(f"{name}Response").FromString(read_reply(connection))
 
 

@@ -13,14 +13,16 @@ STOCK_SOURCES = tools.REPOSITORY / "tests/stock/src"
 
 
 @functools.cache
-def build_jar(name: str, *folders: Path) -> Path:
+def build_jar(name: str, *folders: Path, libraries: str = "") -> Path:
     """Returns a jar of the sources under `folders`, compiling only if they have changed."""
     sources = sorted(source for folder in folders for source in folder.rglob("*.java"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     jar = tools.REPOSITORY / f"build/jars/{name}-{digest[:12]}.jar"
     if not jar.exists():
         jar.parent.mkdir(parents=True, exist_ok=True)
-        _compile(sources, jar)
+        _compile(
+            sources, jar, libraries or f"{tools.HADOOP_CLASS_PATH}:{tools.spark_home()}/jars/*"
+        )
     return jar
 
 
@@ -28,7 +30,7 @@ def stock_jar() -> Path:
     return build_jar("stock", STOCK_SOURCES)
 
 
-def _compile(sources: list[Path], jar: Path) -> None:
+def _compile(sources: list[Path], jar: Path, class_path: str) -> None:
     with tempfile.TemporaryDirectory(dir=jar.parent) as scratch:
         classes = Path(scratch, "classes")
         javac = [
@@ -38,7 +40,6 @@ def _compile(sources: list[Path], jar: Path) -> None:
         ]
         # The exceptions are complaints about the stock jars, and about close() that may throw.
         checks = ["-Xlint:all,-path,-classfile,-try", "-Werror", "-proc:none"]
-        class_path = f"{tools.HADOOP_CLASS_PATH}:{tools.spark_home()}/jars/*"
         subprocess.run(
             [*javac, *checks, "-encoding", "UTF-8", "-cp", class_path, "-d", classes, *sources],
             check=True,

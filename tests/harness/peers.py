@@ -12,9 +12,8 @@ _HADOOP_SETTINGS: Settings = {
     "yarn.scheduler.fair.dynamic.max.assign": "false",
     # By default Fair notices new demand only twice a second.
     "yarn.scheduler.fair.update-interval-ms": 10,
-    # By default it kills a JVM for its address space, and shuns a disk that is 90% full.
+    # By default it kills a JVM for its address space.
     "yarn.nodemanager.vmem-check-enabled": "false",
-    "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
     # By default it ignores the size of its nodes for its first ten seconds.
     "yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms": 0,
     # These folders would be in /tmp.

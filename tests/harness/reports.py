@@ -53,5 +53,23 @@ def node_states(cluster: Cluster) -> list[str]:
     return sorted(states.Name(node.node_state).removeprefix("NS_") for node in nodes)
 
 
+def nodes(workspace: Workspace) -> dict[str, Any]:
+    listed = json.loads(workspace.run(heddle("node", "list", "--json")).stdout)["nodes"]
+    return {node["id"]: node for node in listed}
+
+
+def await_node(workspace: Workspace, node_id: str, state: str) -> Any:
+    def report_if_there() -> Any:
+        node = nodes(workspace).get(node_id)
+        return node if node and node["state"] == state else None
+
+    return wait_until(report_if_there, f"{node_id} to be {state}")
+
+
+def audit(process: Process) -> list[Any]:
+    """What a daemon has put in its audit log."""
+    return [json.loads(line) for line in re.findall(r"] Audit: (.*)", process.stderr)]
+
+
 def runs_a_job(workspace: Workspace) -> bool:
     return workspace.run(heddle("run", "--", "echo", "alive")).stdout == "alive\n"

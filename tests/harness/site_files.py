@@ -14,6 +14,9 @@ MASTER_ADDRESS = "yarn.resourcemanager.scheduler.address"
 GRPC_ADDRESS = "yarn.resourcemanager.resource-tracker.address"
 NODE_ADDRESS = "yarn.nodemanager.address"
 SHUFFLE_PORT = "mapreduce.shuffle.port"
+NODE_WEB_ADDRESS = "yarn.nodemanager.webapp.address"
+WEB_ADDRESS = "yarn.resourcemanager.webapp.address"
+DISK_LIMIT = "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage"
 
 _PREFIXES = {
     "core-site.xml": ("fs.", "hadoop.", "io.", "ipc.", "net."),
@@ -65,6 +68,7 @@ def cluster_settings(workspace: Workspace) -> Settings:
         "yarn.nodemanager.env-whitelist": ",".join(inherited),
         "yarn.nodemanager.resource.cpu-vcores": 8,
         "yarn.nodemanager.resource.memory-mb": 4096,
+        DISK_LIMIT: 100,  # The machine's own disk may be nearly full.
         "mapreduce.framework.name": "yarn",
         "yarn.app.mapreduce.am.staging-dir": workspace.root / "staging",
         "yarn.app.mapreduce.am.resource.mb": 1024,

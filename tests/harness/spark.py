@@ -1,16 +1,24 @@
 """Small Spark jobs that start quickly."""
 
 import re
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from harness import tools
 from harness.commands import Argument, spark_submit
+from harness.gate import Gate
 from harness.jars import stock_jar
 from harness.process import Process
 from harness.workspace import Workspace
 
 SUMS = "{0=166833, 1=166167, 2=166500}"
+JOBS = tools.REPOSITORY / "tests/e2e/jobs"
+
+WORDS = "the warp and the weft\nthe warp on the loom\n"
+IGNORED = "and on"
+COUNTS = {"the": 16, "warp": 8, "weft": 4, "loom": 4}  # The job reads the words four times.
 
 
 def submit(
@@ -40,6 +48,24 @@ def start_sums(workspace: Workspace, result: Path, *options: Argument) -> Proces
     return submit(
         workspace, "cluster", *options, "--class=heddle.jobs.SparkSums", stock_jar(), result
     )
+
+
+def start_word_count(
+    cluster: Workspace, folder: Path, gate: Gate, mode: str, **options: Any
+) -> Process:
+    """It writes its counts to result.json in `folder`."""
+    (folder / "words.txt").write_text(WORDS)
+    (folder / "lists").mkdir()
+    (folder / "lists/ignored.txt").write_text(IGNORED)
+    archive = shutil.make_archive(str(folder / "lists"), "gztar", folder, "lists")
+    arguments: list[Argument] = [
+        "--num-executors=2",
+        f"--files={folder}/words.txt",
+        f"--archives={archive}#dictionary",
+        f"--py-files={JOBS}/gated.py",
+        *(JOBS / "word_count.py", gate.folder, folder / "result.json"),
+    ]
+    return submit(cluster, mode, *arguments, **options)
 
 
 def await_id(job: Process) -> str:

@@ -17,15 +17,15 @@ def group() -> str:
     return grp.getgrgid(pwd.getpwnam(NAME).pw_gid).gr_name
 
 
-def _as_stranger(*command: str | Path) -> list[str | Path]:
-    account = pwd.getpwnam(NAME)
+def as_account(name: str, *command: str | Path) -> list[str | Path]:
+    account = pwd.getpwnam(name)
     sudo = [] if os.geteuid() == 0 else ["sudo", "-n"]
     ids = [f"--reuid={account.pw_uid}", f"--regid={account.pw_gid}", "--clear-groups"]
     return [*sudo, "setpriv", *ids, *command]
 
 
 def can_read(path: Path) -> bool:
-    command = _as_stranger("sh", "-c", 'test -r "$0" && echo yes || echo no', path)
+    command = as_account(NAME, "sh", "-c", 'test -r "$0" && echo yes || echo no', path)
     answer = subprocess.check_output(command, cwd="/", timeout=DEADLINE_S)
     return answer == b"yes\n"
 
@@ -38,7 +38,7 @@ def relay(port: int) -> Iterator[int]:
     including those that are installed where that account cannot read.
     """
     source = Path(__file__).with_name("relay.py").read_text()
-    command = _as_stranger("/usr/bin/python3", "-I", "-c", source, str(port))
+    command = as_account(NAME, "/usr/bin/python3", "-I", "-c", source, str(port))
     with subprocess.Popen(command, cwd="/", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         if not child.stdout or not (line := child.stdout.readline()):
             raise AssertionError(f"cannot act as {NAME}: this test needs root, or `sudo -n`")

@@ -11,11 +11,20 @@ _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 _TOOLS = Path(os.environ.get("HEDDLE_TOOLS") or _CACHE / "heddle").resolve()
 
 PYTHON = _TOOLS / "venv/bin/python"
-HADOOP_HOME = _TOOLS / "hadoop"
-HADOOP_CLASS_PATH = ":".join(
-    f"{HADOOP_HOME}/share/hadoop/{part}/*"
-    for part in ("common", "common/lib", "hdfs", "mapreduce", "yarn")
-)
+HADOOP_VERSIONS = ("3.3.6", "3.4.2", "3.5.0")
+
+
+def hadoop_home(version: str) -> Path:
+    return _TOOLS / f"hadoop-{version}"
+
+
+def hadoop_class_path(home: Path | str) -> str:
+    parts = ("common", "common/lib", "hdfs", "mapreduce", "yarn")
+    return ":".join(f"{home}/share/hadoop/{part}/*" for part in parts)
+
+
+HADOOP_HOME = hadoop_home("3.4.2")
+HADOOP_CLASS_PATH = hadoop_class_path(HADOOP_HOME)
 
 # The environment in which another process finds the same.
 LOCATIONS = {"HEDDLE_BINARY": str(HEDDLE), "HEDDLE_TOOLS": str(_TOOLS)}
@@ -29,6 +38,10 @@ def _only(folder: Path, pattern: str) -> Path:
 
 def spark_home() -> Path:
     return _only(_TOOLS, "venv/lib/python3*/site-packages/pyspark")
+
+
+def flink_jars() -> Path:
+    return _only(_TOOLS, "venv/lib/python3*/site-packages/pyflink/lib")
 
 
 def examples_jar() -> Path:

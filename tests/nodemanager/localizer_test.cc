@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "nodemanager/folders.h"
 #include "nodemanager/localizer/cache.h"
 #include "nodemanager/localizer/fetch.h"
 #include "support/support.h"
@@ -45,7 +46,7 @@ class FetchTest : public testing::Test {
 
   Result<int64_t> FetchAfresh(const Resource& resource) const {
     EXPECT_OK(RemoveTree(out));
-    return Fetch(resource, "alice", out, {}, {.max_bytes = 1 << 20});
+    return Fetch(resource, {"alice"}, out, {}, {.max_bytes = 1 << 20});
   }
 
   TempFolder folder;
@@ -113,9 +114,12 @@ TEST(CacheTest, SharesCopiesAndDropsTheLongestUnusedFirst) {
     Janitor janitor;
     NodeStore store;
     ResourceCache cache(settings, janitor, store);
+    const ResourceCache::Owner owner{
+        .user = "alice",
+        .folders = {janitor.LeaseOf(settings.local_folders[0] / ApplicationFolder("alice", {}))}};
     const auto acquire = [&](const std::string& name) {
       ResourceCache::Handle handle;
-      cache.Acquire({.source = folder.Write(name, name), .visibility = hadoop::PRIVATE}, {"alice"},
+      cache.Acquire({.source = folder.Write(name, name), .visibility = hadoop::PRIVATE}, owner,
                     [&](Result<ResourceCache::Handle> result) {
                       handle = *result;
                       rpc::EventLoop::Main().Stop();

@@ -29,7 +29,7 @@ store::Application FullRecord() {
       submission {
         user: "ann" groups: "eng" name: "sort\377" type: "SPARK" queue: "q" tags: "a"
         view_acl: "" modify_acl: "bob" label: "gpu" max_attempts: 3 keep_containers: true
-        failure_window_ms: 4 lifetime_ms: 5 unmanaged: false master_launch: "launch"
+        failure_window_ms: 4 lifetime_ms: 5 unmanaged: false master_launch: "launch" standing: 2
         master_asks {
           location: "*" relax_locality: true label: "ssd" size { of { key: "vcores" value: 6 } }
         }

@@ -17,9 +17,13 @@ using testing::StartsWith;
 
 constexpr size_t kMaxFrameBytes = 1 << 20;
 
+Result<Caller> AdmitAlice(const Claim& claim) {
+  if (claim.user.empty() || claim.user == "alice") return Caller{"alice"};
+  return Status(Code::kDenied, "It may act only under its own name");
+}
+
 IpcSession SimpleSession() {
-  return IpcSession({.admit_user = std::bind_front(&Peer::ActAs, Peer{"alice"}),
-                     .max_frame_bytes = kMaxFrameBytes});
+  return IpcSession({.admit_user = AdmitAlice, .max_frame_bytes = kMaxFrameBytes});
 }
 
 IpcSession TokenSession() {
@@ -150,12 +154,12 @@ TEST(DigestMd5Test, RefusesMalformedFields) {
   }
 }
 
-TEST(PeerTest, ANameMustBeSafeAsAFolder) {
-  const Peer root{"root", true};
-  EXPECT_EQ(*root.ActAs("bob/host@REALM"), "bob");
-  EXPECT_EQ(*root.ActAs(""), "root");
+TEST(AccessPolicyTest, ANameMustBeSafeAsAFolder) {
+  const AccessPolicy policy;
+  EXPECT_EQ(policy.Admit(0, "bob/host@REALM")->user, "bob");
+  EXPECT_EQ(policy.Admit(0, "")->user, "root");
   for (const char* name : {"..", "../x", "/etc", "a,b", "a\nb"}) {
-    EXPECT_THAT(root.ActAs(name), Fails(Code::kDenied, "cannot be a user's name"));
+    EXPECT_THAT(policy.Admit(0, name), Fails(Code::kDenied, "cannot be a user's name"));
   }
 }
 

@@ -1,15 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The released Hadoop that tests and benchmarks use, as a client and as a peer. Nothing is built from this file. -->
+<!-- The released Hadoop that tests and benchmarks use, as a client and as a peer. scripts/install-test-tools gives the version. Nothing is built from this file. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>heddle</groupId>
   <artifactId>stock-hadoop</artifactId>
   <version>1</version>
   <packaging>pom</packaging>
-
-  <properties>
-    <hadoop.version>3.4.2</hadoop.version>
-  </properties>
 
   <!-- Hadoop's own pins, so that each library has the version that its release ships. -->
   <dependencyManagement>
@@ -73,7 +69,14 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-examples</artifactId>
-      <version>${hadoop.version}</version>
+      <!-- Every client runs the same jobs. -->
+      <version>3.4.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

@@ -1,5 +1,6 @@
 package heddle.conformance;
 
+import heddle.client.Await;
 import heddle.client.Master;
 import heddle.client.Requests;
 import java.io.IOException;
@@ -9,9 +10,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.apache.hadoop.util.Shell;
+import org.apache.hadoop.yarn.api.protocolrecords.GetLocalizationStatusesRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.ResourceLocalizationRequest;
 import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.api.records.LocalResourceType;
 import org.apache.hadoop.yarn.api.records.LocalResourceVisibility;
@@ -35,6 +39,7 @@ final class LocalizationCases extends Cases {
       archives();
       linkNames();
       failures();
+      whileRunning();
     }
   }
 
@@ -98,6 +103,35 @@ final class LocalizationCases extends Cases {
     Path corrupt = Files.writeString(newPath("a.tar.gz"), "not an archive");
     see("failure.corrupt_archive", "r", resource(corrupt, LocalResourceType.ARCHIVE), TREE);
     see("failure.escaping_entry", "r", resource(escapingZip(), LocalResourceType.ARCHIVE), TREE);
+  }
+
+  private void whileRunning() throws Exception {
+    Path seen = newPath("seen");
+    String copy = "(until [ -e late ]; do sleep 0.05; done; %s) &";
+    var task = new Task(this, master, copy.formatted(Task.publish("$(cat late)", seen)));
+    var node = task.node().nm();
+    var stale = resource(file(), LocalResourceType.FILE);
+    stale.setTimestamp(1);
+    var resources = Map.of("late", resource(file(), LocalResourceType.FILE), "stale", stale);
+    var request = ResourceLocalizationRequest.newInstance(task.id(), resources);
+    attempt("running.request", () -> node.localize(request));
+    awaitFile(seen);
+    observe("running.content", () -> Files.readString(seen).strip());
+
+    var question = GetLocalizationStatusesRequest.newInstance(List.of(task.id()));
+    Callable<List<String>> states =
+        () ->
+            node.getLocalizationStatuses(question).getLocalizationStatuses().get(task.id()).stream()
+                .map(each -> each.getResourceKey() + "=" + each.getLocalizationState())
+                .sorted()
+                .toList();
+    observe(
+        "running.states",
+        () -> Await.RESPONSE.value("both", states, all -> !all.toString().contains("PENDING")));
+    observe("running.survives_a_failure", task::isAlive);
+    task.node().stop(task.id());
+    task.awaitStatus();
+    attempt("running.after_end", () -> node.localize(request));
   }
 
   /** Prints what {@code text} prints in a container that has the resource under {@code link}. */

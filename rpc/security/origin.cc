@@ -1,4 +1,3 @@
-#include "rpc/security/socket_owner.h"
 
 #include <linux/inet_diag.h>
 #include <linux/netlink.h>
@@ -10,6 +9,8 @@
 #include <cstring>
 
 #include "common/files.h"
+#include "rpc/net/socket.h"
+#include "rpc/security/caller.h"
 
 namespace heddle::rpc {
 namespace {
@@ -32,9 +33,7 @@ int ReadEnd(decltype(getsockname) get_name, int socket_fd, __be32* address, __be
   return end.any.sa_family;
 }
 
-}  // namespace
-
-Result<uid_t> PeerOwner(int socket_fd) {
+std::optional<uid_t> PeerOwner(int socket_fd) {
   struct {
     nlmsghdr header;
     inet_diag_req_v2 query;
@@ -47,7 +46,7 @@ Result<uid_t> PeerOwner(int socket_fd) {
   inet_diag_sockid& id = request.query.id;
   const int family = ReadEnd(getpeername, socket_fd, id.idiag_src, id.idiag_sport);
   if (family < 0 || ReadEnd(getsockname, socket_fd, id.idiag_dst, id.idiag_dport) < 0) {
-    return ErrnoError("read the connection's addresses");
+    return std::nullopt;
   }
   request.query.sdiag_family = family;
 
@@ -58,15 +57,24 @@ Result<uid_t> PeerOwner(int socket_fd) {
   const UniqueFd kernel(socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
   if (!kernel.valid() || send(kernel.get(), &request, sizeof(request), 0) < 0 ||
       recv(kernel.get(), &response, sizeof(response), 0) < 0) {
-    return ErrnoError("ask the kernel who owns the connection");
+    return std::nullopt;
   }
   // Failing an exact match, the kernel offers a listener on that port. And a socket that its owner
   // has closed has no inode, and may read as root's.
   if (response.header.nlmsg_type != SOCK_DIAG_BY_FAMILY ||
       response.found.idiag_state == TCP_LISTEN || response.found.idiag_inode == 0) {
-    return Status(Code::kDenied, "Only processes on the daemon's own machine may use it");
+    return std::nullopt;
   }
   return response.found.idiag_uid;
+}
+
+}  // namespace
+
+Origin Origin::Of(int socket_fd) {
+  Origin origin{PeerAddress(socket_fd).host, PeerOwner(socket_fd)};
+  // An account could close its socket early, to pass for a host that is trusted.
+  if (!origin.owner && !origin.address.empty() && IsOwnHost(origin.address)) origin.address.clear();
+  return origin;
 }
 
 }  // namespace heddle::rpc

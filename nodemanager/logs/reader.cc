@@ -1,13 +1,12 @@
-#include "nodemanager/log_reader.h"
+#include "nodemanager/logs/reader.h"
 
 #include <sys/inotify.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstring>
-#include <set>
 
-#include "nodemanager/folders.h"
+#include "nodemanager/logs/log_folder.h"
 #include "rpc/convert.h"
 
 namespace heddle::nodemanager {
@@ -56,26 +55,22 @@ void LogReader::Answer(const node::LogsQuery& query, Done done) {
 
 Result<v1::ListLogsResponse> LogReader::List(const v1::ListLogsRequest& request) const {
   ASSIGN_OR_RETURN(const ApplicationId application, ApplicationId::Parse(request.application_id()));
-  std::set<ContainerId> ids;
-  for (const fs::path& root : settings_.log_folders) {
-    for (const std::string& name : ListFolder(root / application.ToString())) {
-      if (const Result<ContainerId> id = ContainerId::Parse(name); id.ok()) ids.insert(*id);
-    }
-  }
   v1::ListLogsResponse response;
-  for (const ContainerId& id : ids) response.add_container_ids(id.ToString());
+  for (const LogFolder& folder : LogFolder::All(settings_.log_folders, application)) {
+    response.add_container_ids(folder.id.ToString());
+  }
   return response;
 }
 
 v1::ReadLogsResponse LogReader::Read(const ContainerId& id,
                                      const v1::ReadLogsRequest& request) const {
-  const fs::path folder = LogFolder(settings_, id);
+  const std::optional<LogFolder> folder = LogFolder::Find(settings_.log_folders, id);
   v1::ReadLogsResponse response;
   uint64_t room = kMaxReplyBytes;
-  for (const std::string& name : ListFolder(folder)) {
+  for (const std::string& name : folder ? folder->Names() : std::vector<std::string>()) {
     const auto known = request.offsets().find(name);
     const uint64_t offset = known == request.offsets().end() ? 0 : known->second;
-    const Result<OpenedFile> file = OpenRegularFile(folder / name);
+    const Result<OpenedFile> file = folder->Open(name);
     if (!file.ok() || file->size <= offset || rpc::ValidUtf8(name) != name) continue;
     Result<std::string> data = ReadAt(file->fd, offset, std::min(room, file->size - offset));
     if (!data.ok() || data->empty()) continue;
@@ -92,7 +87,10 @@ void LogReader::Follow(const ContainerId& id, const v1::ReadLogsRequest& request
   Followers& followers = followers_[id];
   followers.waiting.emplace_back(request, std::move(done));
   if (followers.waiting.size() > 1) return;
-  followers.watch = inotify_add_watch(inotify_.get(), LogFolder(settings_, id).c_str(), IN_MODIFY);
+  if (const std::optional<LogFolder> folder = LogFolder::Find(settings_.log_folders, id)) {
+    followers.watch =
+        inotify_add_watch(inotify_.get(), folder->path().c_str(), IN_MODIFY | IN_DONT_FOLLOW);
+  }
   if (followers.watch >= 0) watches_[followers.watch] = id;
   followers.timer.After(followers.watch >= 0 ? kMaxWait : kWaitWithoutWatch,
                         [this, id] { Wake(id); });

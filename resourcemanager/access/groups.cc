@@ -1,4 +1,4 @@
-#include "resourcemanager/groups.h"
+#include "resourcemanager/access/groups.h"
 
 #include "common/account.h"
 #include "common/keys.h"

@@ -1,10 +1,12 @@
-#include "resourcemanager/node_links.h"
+#include "resourcemanager/nodes/node_links.h"
 
 #include <glog/logging.h>
 
+#include "common/keys.h"
 #include "common/text.h"
 #include "rpc/convert.h"
 #include "rpc/grpc/methods.h"
+#include "rpc/net/socket.h"
 #include "rpc/security/credentials.h"
 
 namespace heddle::resourcemanager {
@@ -12,6 +14,11 @@ namespace {
 
 using cluster::Cluster;
 namespace effect = cluster::effect;
+
+// A node that is cut off breaks no connection. After this many rounds with no word it is given no
+// more work, long before it is lost.
+constexpr int kMaxSilentRounds = 3;
+constexpr Duration kShortestRound{1000};
 
 cluster::ContainerNews ReadNews(const hadoop::ContainerStatus& status) {
   cluster::ContainerNews news{rpc::FromWire(status.container_id())};
@@ -62,12 +69,39 @@ NodeLinks::NodeLinks(Core& core, const TokenAuthority& tokens, Racks& racks, Opt
   // A node must get several chances to be heard before it expires.
   options_.heartbeat_interval =
       std::min(options_.heartbeat_interval, core.settings().node_expiry / 3 + Duration(1));
-  server.ServeStream(rpc::methods::kJoin,
-                     [this](const rpc::Peer&, const auto& stream) { Accept(stream); });
+  server.ServeStream(rpc::methods::kJoin, std::bind_front(&NodeLinks::Accept, this));
+  CloseSilentNodes();
 }
 
-void NodeLinks::Accept(const rpc::GrpcServer::Stream& stream) {
-  const auto link = std::make_shared<Link>(Link{stream});
+// It counts rounds and not time, so that a pause of this process is not held against the nodes.
+void NodeLinks::CloseSilentNodes() {
+  for (const auto& [id, link] : links_) {
+    if (!link->welcomed || ++link->silent_rounds != kMaxSilentRounds + 1) continue;
+    LOG(WARNING) << "Node " << id.ToString() << " is silent, and gets no work until it is heard";
+    SetReachable(id, false);
+  }
+  round_.After(std::max(options_.heartbeat_interval, kShortestRound),
+               [this] { CloseSilentNodes(); });
+}
+
+void NodeLinks::SetReachable(const NodeId& id, bool is_reachable) {
+  core_.Tell([=](Cluster& cluster) { cluster.nodes().SetReachable(id, is_reachable); });
+}
+
+void NodeLinks::Accept(const rpc::Origin& origin, const rpc::Caller& caller,
+                       const rpc::GrpcServer::Stream& stream) {
+  // A node is given the keys, and other users' work.
+  if (!core_.gate().IsDaemon(origin)) {
+    const Status refusal =
+        Error(Code::kDenied,
+              "A node needs the cluster's credential, unless it runs on this machine as root or as "
+              "the ResourceManager's user. See {}",
+              keys::kCredentialFile.name);
+    rpc::AuditEntry{"grpc", "Join", caller}.Write(refusal);
+    return stream->Finish(refusal);
+  }
+  const bool is_local = origin.owner || rpc::IsOwnHost(origin.address);
+  const auto link = std::make_shared<Link>(Link{stream, is_local ? "" : origin.address});
   stream->Listen(
       [this, link](std::string_view bytes) {
         if (const Status status = Receive(link, bytes); !status.ok()) link->stream->Finish(status);
@@ -87,7 +121,12 @@ Status NodeLinks::Receive(const LinkPtr& link, std::string_view bytes) {
   }
   if (!known) return Greet(link, message.hello());
 
-  const NodeId& id = *known;
+  if (std::exchange(link->silent_rounds, 0) > kMaxSilentRounds) SetReachable(*known, true);
+  Handle(link, *known, message);
+  return {};
+}
+
+void NodeLinks::Handle(const LinkPtr& link, const NodeId& id, const node::NodeMessage& message) {
   if (message.has_container()) {
     core_.Tell([id, news = ReadNews(message.container())](Cluster& cluster) {
       cluster.nodes().Report(id, news);
@@ -96,6 +135,19 @@ Status NodeLinks::Receive(const LinkPtr& link, std::string_view bytes) {
     if (auto query = link->queries.extract(message.logs().id())) {
       Deliver(message.logs(), std::move(query.mapped()));
     }
+  } else if (message.has_sickness()) {
+    LOG(WARNING) << "Node " << id.ToString()
+                 << (message.sickness().empty() ? " is healthy again" : " is unhealthy: ")
+                 << message.sickness();
+    core_.Tell([id, text = message.sickness()](Cluster& cluster) {
+      cluster.nodes().ReportHealth(id, text);
+    });
+  } else if (message.has_shuffle()) {
+    core_.Tell([id, application = rpc::FromWire(message.shuffle())](Cluster& cluster) {
+      cluster.nodes().NoteShuffle(id, application);
+    });
+  } else if (message.has_check()) {
+    CheckReader(id, message.check());
   } else if (message.has_goodbye()) {
     LOG(INFO) << "Node " << id.ToString() << " has shut down";
     core_.Run(
@@ -109,7 +161,25 @@ Status NodeLinks::Receive(const LinkPtr& link, std::string_view bytes) {
     core_.Tell([id](Cluster& cluster) { cluster.nodes().Heartbeat(id); });
     if (options_.term) Send(id, {});
   }
-  return {};
+}
+
+void NodeLinks::CheckReader(const NodeId& id, const node::ReaderCheck& check) {
+  auto answer = [this, id, number = check.id()](const Status& status) {
+    node::ManagerMessage message;
+    message.mutable_verdict()->set_id(number);
+    if (!status.ok()) message.mutable_verdict()->set_refusal(status.message());
+    Send(id, message);
+  };
+  // To the node this machine is another, and it is one of the cluster's own.
+  const rpc::Origin origin{
+      check.address(), {}, !check.address().empty() && rpc::IsOwnHost(check.address())};
+  const Result<rpc::Caller> caller =
+      check.has_standing() ? rpc::Caller{check.user(), static_cast<Standing>(check.standing())}
+                           : core_.gate().Admit(Gate::Service::kClient, origin, {check.user()});
+  if (!caller.ok()) return answer(caller.status());
+  core_.Run([application = rpc::FromWire(check.application()), user = core_.Identify(*caller)](
+                Cluster& cluster) { return cluster.reports(user).CheckLogs(application); },
+            std::move(answer));
 }
 
 Status NodeLinks::Greet(const LinkPtr& link, const node::Hello& hello) {
@@ -119,6 +189,15 @@ Status NodeLinks::Greet(const LinkPtr& link, const node::Hello& hello) {
   inventory.incarnation = hello.incarnation();
   for (const auto& id : hello.applications()) inventory.applications.push_back(rpc::FromWire(id));
   inventory.label = hello.label();
+  inventory.address = link->address;
+  inventory.sickness = hello.sickness();
+  for (const auto& id : hello.shuffles()) inventory.shuffles.push_back(rpc::FromWire(id));
+  if (!link->address.empty() && inventory.id.IsLoopback()) {
+    return Error(Code::kInvalid,
+                 "The node calls itself {}, which other machines cannot reach. Set {}",
+                 inventory.id, keys::kNodeHost.name);
+  }
+  core_.gate().NoteNode(inventory.id, link->address);
 
   link->node = inventory.id;
   if (const LinkPtr old = std::exchange(links_[inventory.id], link)) old->stream->Cancel();
@@ -165,7 +244,7 @@ void NodeLinks::OnEnd(const LinkPtr& link) {
   const auto latest = links_.find(link->node.value_or(NodeId()));
   if (latest == links_.end() || latest->second != link) return;
   LOG_IF(WARNING, link->welcomed) << "Node " << latest->first.ToString() << " has disconnected";
-  core_.Tell([id = latest->first](Cluster& cluster) { cluster.nodes().Disconnect(id); });
+  SetReachable(latest->first, false);
   links_.erase(latest);
 }
 
@@ -246,6 +325,14 @@ void NodeLinks::Carry(const effect::NodeLost& effect) {
   LOG(WARNING) << "Node " << effect.node.ToString() << " is lost";
   // If it is only slow, this makes it join again.
   if (Link* link = FindWelcomed(effect.node)) link->stream->Cancel();
+}
+
+void NodeLinks::Carry(const effect::DismissNode& effect) {
+  LOG(WARNING) << "Node " << effect.node.ToString() << " is decommissioned, as " << effect.reason;
+  core_.gate().NoteNode(effect.node, "");
+  node::ManagerMessage message;
+  message.set_dismissal(effect.reason);
+  Send(effect.node, message);
 }
 
 void NodeLinks::Signal(const NodeId& node, const hadoop::SignalContainerRequest& request) {

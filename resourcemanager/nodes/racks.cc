@@ -1,6 +1,5 @@
-#include "resourcemanager/racks.h"
+#include "resourcemanager/nodes/racks.h"
 
-#include <netdb.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,6 +10,7 @@
 
 #include "common/keys.h"
 #include "common/text.h"
+#include "rpc/net/socket.h"
 #include "rpc/shell.h"
 
 namespace heddle::resourcemanager {
@@ -24,14 +24,10 @@ std::string AsRack(const std::string& name) { return name.starts_with('/') ? nam
 
 // Hadoop looks a host up by its IPv4 address, so that is what sites' scripts and tables expect.
 std::string NumberOf(const std::string& host) {
-  const addrinfo hints{.ai_family = AF_INET};
-  addrinfo* found = nullptr;
-  if (getaddrinfo(host.c_str(), nullptr, &hints, &found) != 0) return host;
-  std::array<char, NI_MAXHOST> number{};
-  getnameinfo(found->ai_addr, found->ai_addrlen, number.data(), number.size(), nullptr, 0,
-              NI_NUMERICHOST);
-  freeaddrinfo(found);
-  return number.data();
+  for (const std::string& number : rpc::AddressesOf(host)) {
+    if (number.find(':') == std::string::npos) return number;
+  }
+  return host;
 }
 
 void ReadTable(const fs::path& path, SettingsReader& reader, Topology& topology) {
@@ -96,11 +92,11 @@ Result<std::string> Racks::LookUp(const std::string& host) const {
     if (rack == topology_.table.end()) rack = topology_.table.find(host);
     return std::string(rack == topology_.table.end() ? kDefaultRack : rack->second);
   }
-  const std::optional<std::string> output =
-      rpc::OutputOf(fmt::format("timeout {} {} {}", kScriptSeconds,
-                                ShellQuote(topology_.script.native()), ShellQuote(number)));
+  const rpc::CommandResult result =
+      rpc::RunCommand(ShellQuote(topology_.script.native()) + " " + ShellQuote(number),
+                      std::chrono::seconds(kScriptSeconds));
   std::string rack;
-  std::istringstream(output.value_or("")) >> rack;
+  std::istringstream(result.succeeded ? result.output : "") >> rack;
   if (!rack.empty()) return AsRack(Truncate(rack, 255));
   return Error(Code::kFailed, "{} failed, took over {} s or printed no rack",
                topology_.script.string(), kScriptSeconds);

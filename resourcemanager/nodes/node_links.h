@@ -8,7 +8,7 @@
 
 #include "proto/heddle/node.pb.h"
 #include "resourcemanager/core.h"
-#include "resourcemanager/racks.h"
+#include "resourcemanager/nodes/racks.h"
 #include "resourcemanager/token_authority.h"
 #include "rpc/grpc/server.h"
 
@@ -33,6 +33,7 @@ class NodeLinks {
   void Carry(const cluster::effect::ForgetContainer& effect);
   void Carry(const cluster::effect::FinishApplication& effect);
   void Carry(const cluster::effect::NodeLost& effect);
+  void Carry(const cluster::effect::DismissNode& effect);
 
   void Signal(const NodeId& node, const hadoop::SignalContainerRequest& request);
   void SendKeysToAll();
@@ -43,18 +44,25 @@ class NodeLinks {
  private:
   struct Link {
     rpc::GrpcServer::Stream stream;
+    std::string address;                              // Empty if it is on this machine.
     std::optional<NodeId> node;                       // From its Hello.
     std::optional<std::vector<std::string>> backlog;  // Its messages, while its rack is looked up.
     bool welcomed = false;
+    int silent_rounds = 0;
     std::map<uint64_t, rpc::Reply> queries;
   };
   using LinkPtr = std::shared_ptr<Link>;
 
-  void Accept(const rpc::GrpcServer::Stream& stream);
+  void Accept(const rpc::Origin& origin, const rpc::Caller& caller,
+              const rpc::GrpcServer::Stream& stream);
   Status Receive(const LinkPtr& link, std::string_view bytes);
   Status Greet(const LinkPtr& link, const node::Hello& hello);
   void Join(const LinkPtr& link, cluster::NodeInventory inventory);
   void OnEnd(const LinkPtr& link);
+  void Handle(const LinkPtr& link, const NodeId& id, const node::NodeMessage& message);
+  void CheckReader(const NodeId& id, const node::ReaderCheck& check);
+  void CloseSilentNodes();
+  void SetReachable(const NodeId& id, bool is_reachable);
   Link* FindWelcomed(const NodeId& node);
   void Send(const NodeId& node, const node::ManagerMessage& message);
   void EquipMaster(const cluster::effect::StartContainer& effect, node::Launch& launch) const;
@@ -66,6 +74,7 @@ class NodeLinks {
   Options options_;
   absl::flat_hash_map<NodeId, LinkPtr> links_;  // The latest of each node.
   uint64_t last_query_id_ = 0;
+  rpc::Timer round_;
 };
 
 }  // namespace heddle::resourcemanager

@@ -1,0 +1,73 @@
+"""Clusters whose daemons run in special circumstances. They need root."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from harness import stranger, tools
+from harness.cluster import Cluster
+from harness.commands import Command
+from harness.daemons import Daemon
+from harness.peers import Peer
+from harness.process import Process
+
+
+class _Wrapped(Cluster):
+    def spawn(
+        self,
+        command: Command,
+        environment: Mapping[str, str] | None = None,
+        name: str = "client",
+        pass_fds: Sequence[int] = (),
+    ) -> Process:
+        return super().spawn(self._wrap(name, command), environment, name, pass_fds)
+
+    def _wrap(self, name: str, command: Command) -> Command:
+        raise NotImplementedError
+
+
+class Unprivileged(_Wrapped):
+    """The daemons whose names start with `which` run as the account `daemon`."""
+
+    def __init__(self, peer: Peer, which: str = "", **options: Any) -> None:
+        super().__init__(peer, **options)
+        self._which = which
+        self._program = Path(shutil.copy(tools.HEDDLE, self.root / "heddle"))
+        for folder in (self.root, *(node.home for node in self.nodemanagers)):
+            shutil.chown(folder, "daemon")
+
+    def _wrap(self, name: str, command: Command) -> Command:
+        if name == "client" or not name.startswith(self._which):
+            return command
+        return [*stranger.as_account("daemon", self._program), *command[1:]]
+
+
+class SmallDisks(_Wrapped):
+    """Its one node has that many local folders, each on a disk of 100 MB that only it can see."""
+
+    def __init__(self, peer: Peer, disks: int, **options: Any) -> None:
+        super().__init__(peer, nodes=0, **options)
+        self.disks = [self.root / f"disk-{number}" for number in range(disks)]
+        self.node: Daemon = self.add_node(
+            {"yarn.nodemanager.local-dirs": ",".join(map(str, self.disks))}
+        )
+
+    def inside(self, disk: Path) -> Path:
+        return Path(f"/proc/{self.node.process.pid}/root{disk}")
+
+    def _wrap(self, name: str, command: Command) -> Command:
+        if not name.startswith("node"):
+            return command
+        mounts = [
+            f"mkdir -p {disk} && mount -t tmpfs -o size=100m disk {disk}" for disk in self.disks
+        ]
+        return [
+            "unshare",
+            "--mount",
+            "sh",
+            "-c",
+            " && ".join([*mounts, 'exec "$@"']),
+            "-",
+            *command,
+        ]
