@@ -41,10 +41,17 @@
     <value>mapreduce_shuffle</value>
   </property>
 
-  <!-- Other local accounts that may run jobs. Their jobs run as the NodeManager's user.
+  <!-- Other local accounts whose jobs may run as the NodeManager's user, if that is not root.
   <property>
     <name>heddle.security.allowed-users</name>
     <value>alice,bob</value>
+  </property>
+  -->
+
+  <!-- Machines with no daemon from which jobs may be submitted, under any name.
+  <property>
+    <name>heddle.security.allowed-hosts</name>
+    <value>gateway,10.1.0.0/16</value>
   </property>
   -->
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import ids, mapreduce, mapreduce_example
+from harness import heddle, ids, mapreduce, mapreduce_example, reports, wait_until
 from harness.gate import Gate
 from harness.ha import HaCluster
 from harness.jars import stock_jar
@@ -150,3 +150,31 @@ def test_a_job_outlives_a_failover_and_its_nodes(start_cluster, folder, texts):
     assert gate.arrivals() == maps
     assert [ids.attempt_number_of(each) for each in maps] == [1, 1, 1]
     assert counter(job, "Launched reduce tasks") == 1
+
+
+@pytest.mark.heddle_only
+def test_scenario_23_a_drain_waits_for_shuffle_output(start_cluster, folder, texts):
+    cluster = start_cluster(nodes=3, kind=HaCluster, settings={SHUFFLE_PORT: 0})
+    gate = Gate(cluster.root)
+    # The AM fills its node, so the first map is on another.
+    options = ("-Dmapreduce.job.running.map.limit=1", "-Dyarn.app.mapreduce.am.resource.mb=4096")
+    arguments = (*options, gate.folder, texts, folder / "counts")
+    job = cluster.spawn(mapreduce(stock_jar(), "heddle.jobs.GatedWordCount", *arguments))
+    [first] = gate.wait_for(1, job)
+    [host] = (each for each in cluster.nodemanagers if any(each.home.rglob(first)))
+    node = host.node_id
+
+    cluster.run(heddle("node", "drain", node, "--deadline=10m", "--detach"))
+    cluster.resourcemanager.kill()
+    gate.let_through()
+    maps = gate.wait_for(2, job)
+    wait_until(lambda: not reports.nodes(cluster)[node]["containers"], "the first map's end")
+    assert reports.await_node(cluster, node, "DRAINING")["shuffles"] == 1
+    gate.open()
+    job.wait()
+
+    reports.await_node(cluster, node, "DECOMMISSIONED")
+    assert counts(folder / "counts") == COUNTS
+    assert gate.arrivals() == maps
+    assert counter(job, "Failed Shuffles") == 0
+    assert len(nodes_that_ran_maps(cluster, job)) == 2
