@@ -269,7 +269,11 @@ std::optional<std::string> Config::Variable(std::string_view name) const {
   if (name == "user.home") return Account::Self().home;
   if (name == "java.io.tmpdir") return "/tmp";
   if (name == "hadoop.home.dir") return Environment("HADOOP_HOME");
-  if (name == "heddle.state.dir") return DefaultStateFolder().string();
+  if (name == "heddle.state.dir") {
+    // Containers of other accounts could not enter root's home.
+    const bool is_shared = Account::Self().uid == 0 && !Environment("XDG_STATE_HOME");
+    return is_shared ? "/var/lib/heddle" : DefaultStateFolder().string();
+  }
   return Unexpanded(name);
 }
 

@@ -117,8 +117,8 @@ def test_a_node_that_is_not_root_runs_no_other_accounts_work(start_cluster):
     cluster.resourcemanager.restart()
     node = cluster.add_node()
     shutil.copytree(cluster.resourcemanager.conf / "secrets", node.conf / "secrets")
-    for path in (node.home, node.conf / "secrets/heddle.pem"):
-        shutil.chown(path, "daemon")
+    for path in ("secrets", "secrets/heddle.pem"):
+        shutil.chown(node.conf / path, "daemon")
     node.start()
 
     with as_stranger(cluster, GRPC_ADDRESS) as port, Api(port) as api:
@@ -170,6 +170,8 @@ def test_the_daemons_own_account_may_take_any_name(cluster):
 
 def test_another_account_cannot_read_a_jobs_files(cluster, folder, gate):
     (folder / "secret").touch()
+    for path in (folder, gate.folder):
+        shutil.chown(path, "daemon")
     paths = "$HADOOP_TOKEN_FILE_LOCATION launch_container.sh secret $LOG_DIRS/stdout $LOG_DIRS"
     job = cluster.spawn(
         heddle_shell(f"realpath {paths}; {gate.script}", "--file", folder / "secret")
@@ -186,16 +188,15 @@ def test_another_account_cannot_read_a_jobs_files(cluster, folder, gate):
 
 
 def test_a_node_does_not_obey_the_resourcemanager_of_another_account(start_cluster):
-    cluster = start_cluster(nodes=0, settings={ALLOWED_USERS: stranger.NAME})
+    cluster = start_cluster(Unprivileged, which="resourcemanager", nodes=0)
     proof = cluster.root / "obeyed"
     with Api(cluster.resourcemanager.port(GRPC_ADDRESS)) as api:
         api.call("Submit", master={"argv": [b"touch", bytes(proof)]})
 
-    with as_stranger(cluster, GRPC_ADDRESS) as port:
-        node = cluster.add_node({GRPC_ADDRESS: f"localhost:{port}"})
-        node.start(wait=False)
-        node.process.wait_until(lambda: "credential" in node.process.stderr, "it said why")
-        node.stop()
+    node = cluster.add_node()
+    node.start(wait=False)
+    node.process.wait_until(lambda: "Not trusting it" in node.process.stderr, "it said why")
+    node.stop()
 
     assert not proof.exists()
     assert cluster.container_logs() == []

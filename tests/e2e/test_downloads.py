@@ -1,14 +1,18 @@
 """Localization from web servers, and through `hadoop fs`."""
 
 import collections
+import contextlib
 import http.server
 import shlex
+import ssl
+import subprocess
 import threading
 
 import pytest
 
 from harness import java
 from harness.localizing import localize, url
+from harness.wrapped import Trusting
 
 pytestmark = pytest.mark.heddle_only
 
@@ -38,12 +42,23 @@ class Server(http.server.BaseHTTPRequestHandler):
         pass
 
 
+@contextlib.contextmanager
+def serving(tls=None):
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Server) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        scheme = "https" if tls else "http"
+        try:
+            yield lambda path: {"resource": url(scheme, "127.0.0.1", path, server.server_port)}
+        finally:
+            server.shutdown()
+
+
 @pytest.fixture(scope="module")
 def web():
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Server) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield lambda path: {"resource": url("http", "127.0.0.1", path, server.server_port)}
-        server.shutdown()
+    with serving() as resource:
+        yield resource
 
 
 @pytest.mark.parametrize(
@@ -58,6 +73,18 @@ def web():
 )
 def test_only_a_whole_answer_from_the_web_is_used(cluster, web, path, words):
     assert words in localize(cluster, {"file": web(path)}, "cat file")
+
+
+def test_https_needs_a_certificate_that_the_system_trusts(cluster, start_cluster, tmp_path):
+    request = "req -x509 -newkey ed25519 -nodes -subj /CN=127.0.0.1 -keyout key -out certificate"
+    subprocess.run(["openssl", *request.split()], cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "certificate", tmp_path / "key")
+    trusting = start_cluster(Trusting, certificate=tmp_path / "certificate", nodes=1)
+
+    with serving(tls) as web:
+        assert "certificate" in localize(cluster, {"file": web("/safe")}, "cat file")
+        assert "body of /safe" in localize(trusting, {"file": web("/safe")}, "cat file")
 
 
 def test_a_resource_is_fetched_once_for_all_who_share_it(start_cluster, web):

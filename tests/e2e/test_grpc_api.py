@@ -20,7 +20,7 @@ Verdict = protos.enum("heddle.v1.FinalStatus")
 
 SMALL = {"memory_mb": 1024, "vcores": 1}
 FOR_NEWS = {"seconds": int(DEADLINE_S)}
-SERVICES = ["heddle.v1.Applications", "heddle.v1.Masters", "heddle.v1.Admin"]
+SERVICES = ["heddle.v1.Applications", "heddle.v1.Masters", "heddle.v1.Admin", "heddle.v1.Nodes"]
 
 
 def shell(script):

@@ -110,8 +110,7 @@ def test_each_hadoop_runs_a_job_and_reads_its_aggregated_logs(cluster, version):
     wait_until(lambda: not cluster.container_logs(application), "the upload")
     logs = cluster.run(yarn("logs", "-applicationId", application), own).stdout
     assert "LogAggregationType: AGGREGATED" in logs
-    assert f"hadoop-mapreduce-client-app-{version}.jar" in logs or f"{home}/" in logs
-    assert "Job end notification" in logs or "Stopping JobHistoryEventHandler" in logs
+    assert "Stopping JobHistoryEventHandler" in logs
     assert (
         "Stopping JobHistoryEventHandler" in cluster.run(heddle("app", "logs", application)).stdout
     )

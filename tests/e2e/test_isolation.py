@@ -187,9 +187,10 @@ def test_5000_containers_leave_nothing_behind(start_node):
     command = heddle_shell(f"case $((HEDDLE_TASK_INDEX % 20)) in {endings} esac", "--tasks", 1000)
 
     def held():
-        pid = node.process.pid
+        descriptors = Path(f"/proc/{node.process.pid}/fd").iterdir()
         return {
-            "descriptors": len(list(Path(f"/proc/{pid}/fd").iterdir())),
+            # The store's tables come and go as it compacts them.
+            "descriptors": sum(each.resolve().suffix != ".sst" for each in descriptors),
             "files": [*node.home.glob("logs/*"), *node.home.glob("local/*/*/appcache/*")],
             "groups": list(Path("/sys/fs/cgroup/pids").glob(f"**/heddle-*_{timestamp}_*")),
             "keepers": list(node.home.glob("local/heddle-node/keepers/*")),

@@ -136,7 +136,7 @@ def test_a_node_uploads_as_it_shuts_down_and_logs_outlive_the_record_of_their_jo
 
     cluster.nodemanagers[0].stop()
     job.wait(check=False)
-    reports.await_all_ended(cluster)
+    wait_until(lambda: "application_" not in cluster.run(heddle("app", "list")).stdout, "no record")
 
     assert logs_of(cluster, ids.application_of(task)) == {(task, "stdout"): "last words\n"}
 

@@ -100,7 +100,13 @@ def test_the_health_script_closes_a_node_but_leaves_its_containers(start_cluster
 
 def test_scenario_22_a_node_that_fails_every_launch_is_set_aside(start_cluster):
     cluster = start_cluster(nodes=2)
-    broken = cluster.add_node({"yarn.nodemanager.admin-env": "HEDDLE_BROKEN=1"})
+    # With the most room, it draws every job.
+    broken = cluster.add_node(
+        {
+            "yarn.nodemanager.admin-env": "HEDDLE_BROKEN=1",
+            "yarn.nodemanager.resource.memory-mb": "8g",
+        }
+    )
     broken.start()
     # It stands for an AM, and registers as soon as the test can do that for it.
     script = b'[ -z "$HEDDLE_BROKEN" ] || exit 127; echo $HEDDLE_MASTER_TOKEN; sleep 600'

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from xml.etree import ElementTree
 
 from harness import queue_files, tools
 from harness.cluster import Cluster
@@ -112,13 +113,26 @@ def suites() -> list[Suite]:
     return [_suite(path) for path in sorted(folder.glob("*.toml"))]
 
 
+def _with_root(allocations: str) -> str:
+    """The same queues, with `root` spelt out. Once a file stops naming it, Hadoop may remove it."""
+    elements = list(ElementTree.fromstring(f"<all>{allocations}</all>"))
+    queues = [each for each in elements if each.tag == "queue"]
+    if [queue.get("name") for queue in queues] == ["root"]:
+        return allocations
+    root = ElementTree.Element("queue", name="root", type="parent")
+    root.extend(queues)
+    kept = [root, *(each for each in elements if each not in queues)]
+    return "".join(ElementTree.tostring(each, encoding="unicode") for each in kept)
+
+
 class Stage:
     """One peer's cluster for one suite."""
 
     def __init__(self, suite: Suite, peer: Peer, cleanup: contextlib.ExitStack) -> None:
         self._suite = suite
         self._loaded: list[str] = []
-        tuning = _HADOOP_TUNING if peer is Peer.HADOOP else {}
+        self._is_hadoop = peer is Peer.HADOOP
+        tuning = _HADOOP_TUNING if self._is_hadoop else {}
         size = {
             "yarn.nodemanager.resource.memory-mb": 24576 // suite.nodes,
             "yarn.nodemanager.resource.cpu-vcores": 48 // suite.nodes,
@@ -168,7 +182,7 @@ class Stage:
     def _files(self, queues: str) -> dict[str, str]:
         text = self._suite.common + queues
         if self._suite.scheduler == "fair":
-            return queue_files.fair(text)
+            return queue_files.fair(_with_root(text) if self._is_hadoop else text)
         if self._suite.scheduler == "fifo":
             return {}
         settings = properties(text)

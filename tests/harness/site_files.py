@@ -52,7 +52,7 @@ def manager_addresses(workspace: Workspace) -> Settings:
 
 def cluster_settings(workspace: Workspace) -> Settings:
     """What daemons and clients share."""
-    inherited = sorted(workspace.environment.keys() - {"HOME", "SPARK_HOME"})
+    inherited = sorted(workspace.environment.keys() - {"HOME", "SPARK_HOME", "XDG_STATE_HOME"})
     return {
         **manager_addresses(workspace),
         "hadoop.tmp.dir": workspace.root / "state",

@@ -136,4 +136,5 @@ class Workspace:
             "SPARK_HOME": str(tools.spark_home()),
             "SPARK_LOCAL_IP": "127.0.0.1",
             "TMPDIR": str(temporary),
+            "XDG_STATE_HOME": str(self.root / ".local/state"),
         }

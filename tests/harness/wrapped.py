@@ -34,16 +34,29 @@ class Unprivileged(_Wrapped):
         super().__init__(peer, **options)
         self._which = which
         self._program = Path(shutil.copy(tools.HEDDLE, self.root / "heddle"))
-        for folder in (self.root, *(node.home for node in self.nodemanagers)):
-            shutil.chown(folder, "daemon")
+        (self.root / "state").mkdir(exist_ok=True)
+        shutil.chown(self.root / "state", "daemon")
 
     def _wrap(self, name: str, command: Command) -> Command:
         if name == "client" or not name.startswith(self._which):
             return command
+        shutil.chown(self.root / name, "daemon")
         return [*stranger.as_account("daemon", self._program), *command[1:]]
 
 
-class SmallDisks(_Wrapped):
+class _WithMounts(_Wrapped):
+    """Each node has a mount namespace of its own."""
+
+    def _wrap(self, name: str, command: Command) -> Command:
+        script = " && ".join([*self._mounts(), 'exec "$@"'])
+        own = ["unshare", "--mount", "sh", "-c", script, "-"] if name.startswith("node") else []
+        return [*own, *command]
+
+    def _mounts(self) -> list[str]:
+        raise NotImplementedError
+
+
+class SmallDisks(_WithMounts):
     """Its one node has that many local folders, each on a disk of 100 MB that only it can see."""
 
     def __init__(self, peer: Peer, disks: int, **options: Any) -> None:
@@ -56,18 +69,18 @@ class SmallDisks(_Wrapped):
     def inside(self, disk: Path) -> Path:
         return Path(f"/proc/{self.node.process.pid}/root{disk}")
 
-    def _wrap(self, name: str, command: Command) -> Command:
-        if not name.startswith("node"):
-            return command
-        mounts = [
+    def _mounts(self) -> list[str]:
+        return [
             f"mkdir -p {disk} && mount -t tmpfs -o size=100m disk {disk}" for disk in self.disks
         ]
-        return [
-            "unshare",
-            "--mount",
-            "sh",
-            "-c",
-            " && ".join([*mounts, 'exec "$@"']),
-            "-",
-            *command,
-        ]
+
+
+class Trusting(_WithMounts):
+    """For its nodes, the system trusts only `certificate`."""
+
+    def __init__(self, peer: Peer, certificate: Path, **options: Any) -> None:
+        super().__init__(peer, **options)
+        self._certificate = certificate
+
+    def _mounts(self) -> list[str]:
+        return [f"mount --bind {self._certificate} /etc/ssl/certs/ca-certificates.crt"]

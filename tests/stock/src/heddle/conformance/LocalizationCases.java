@@ -110,14 +110,15 @@ final class LocalizationCases extends Cases {
     String copy = "(until [ -e late ]; do sleep 0.05; done; %s) &";
     var task = new Task(this, master, copy.formatted(Task.publish("$(cat late)", seen)));
     var node = task.node().nm();
-    var stale = resource(file(), LocalResourceType.FILE);
-    stale.setTimestamp(1);
-    var resources = Map.of("late", resource(file(), LocalResourceType.FILE), "stale", stale);
+    var resources = Map.of("late", resource(file(), LocalResourceType.FILE));
     var request = ResourceLocalizationRequest.newInstance(task.id(), resources);
     attempt("running.request", () -> node.localize(request));
     awaitFile(seen);
     observe("running.content", () -> Files.readString(seen).strip());
 
+    var stale = resource(file(), LocalResourceType.FILE);
+    stale.setTimestamp(1);
+    node.localize(ResourceLocalizationRequest.newInstance(task.id(), Map.of("stale", stale)));
     var question = GetLocalizationStatusesRequest.newInstance(List.of(task.id()));
     Callable<List<String>> states =
         () ->
