@@ -6,9 +6,13 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
+#include <atomic>
+#include <future>
 #include <map>
 #include <memory>
+#include <thread>
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -21,34 +25,51 @@ namespace {
 
 constexpr size_t kBufferBytes = 256 << 10;
 
+// A large zip is shared among threads, as each entry can be reached without reading the others.
+constexpr uintmax_t kBytesPerLane = 8 << 20;
+constexpr uintmax_t kMaxLanes = 4;
+
+using Links = std::map<fs::path, std::string>;
+
+// What the lanes of one archive share.
+struct Job {
+  const fs::path& archive;
+  const fs::path& folder;
+  const UnpackLimits& limits;
+  const std::function<bool(const std::string&)>& wanted;
+  size_t lanes = 1;
+  std::atomic<int64_t> spent_bytes = 0;
+};
+
 class Unpacker {
  public:
-  Unpacker(fs::path folder, const UnpackLimits& limits)
-      : folder_(std::move(folder)), limits_(limits) {}
-
-  Status Run(const fs::path& path, const std::function<bool(const std::string&)>& wanted) {
+  explicit Unpacker(Job& job) : job_(job) {
     archive_read_support_format_zip(reader_.get());
     archive_read_support_format_tar(reader_.get());
     archive_read_support_filter_gzip(reader_.get());
-    if (archive_read_open_filename(reader_.get(), path.c_str(), kBufferBytes) != ARCHIVE_OK) {
-      return ReadError();
-    }
-    RETURN_IF_ERROR(MakeFolder(folder_));
+    is_open_ =
+        archive_read_open_filename(reader_.get(), job.archive.c_str(), kBufferBytes) == ARCHIVE_OK;
+  }
+
+  bool IsZip() && {
+    archive_entry* entry = nullptr;
+    return is_open_ && archive_read_next_header(reader_.get(), &entry) == ARCHIVE_OK &&
+           (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
+  }
+
+  // Returns the links that are left to make.
+  Result<Links> Run(size_t lane) && {
+    if (!is_open_) return ReadError();
     archive_entry* entry = nullptr;
     for (int code = 0; (code = archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF;) {
       const char* name = code < ARCHIVE_WARN ? nullptr : archive_entry_pathname(entry);
       if (name == nullptr) return ReadError();
+      // Entries of one name are in one lane, so the last of them wins.
+      if (hash_value(fs::path(name).filename()) % job_.lanes != lane) continue;
       RETURN_IF_ERROR(Spend(kBlockBytes));
-      if (wanted(name)) RETURN_IF_ERROR(Extract(entry).In(Truncate(name, 200)));
+      if (job_.wanted(name)) RETURN_IF_ERROR(Extract(entry).In(Truncate(name, 200)));
     }
-    // Links are made last, so that no other entry can be written through one.
-    for (const auto& [link, target] : links_) {
-      std::error_code error;
-      fs::create_symlink(target, link, error);
-      RETURN_IF_ERROR(
-          SystemError(error, "make the link " + link.lexically_relative(folder_).string()));
-    }
-    return {};
+    return std::move(links_);
   }
 
  private:
@@ -58,16 +79,15 @@ class Unpacker {
   }
 
   Status Spend(int64_t bytes) {
-    if (limits_.stop.stop_requested()) return {Code::kAborted, "The node is shutting down"};
-    spent_bytes_ += bytes;
-    if (spent_bytes_ <= limits_.max_bytes) return {};
+    if (job_.limits.stop.stop_requested()) return {Code::kAborted, "The node is shutting down"};
+    if ((job_.spent_bytes += bytes) <= job_.limits.max_bytes) return {};
     return Error(Code::kInvalid, "The archive unpacks to over {} bytes, the limit that {} sets",
-                 limits_.max_bytes, keys::kMaxUnpackedSize.name);
+                 job_.limits.max_bytes, keys::kMaxUnpackedSize.name);
   }
 
   Result<fs::path> Inside(const fs::path& name) const {
-    if (name == "/") return folder_;  // Some jars have such an entry.
-    if (StaysInside(name)) return (folder_ / name).lexically_normal();
+    if (name == "/") return job_.folder;  // Some jars have such an entry.
+    if (StaysInside(name)) return (job_.folder / name).lexically_normal();
     return Status(Code::kInvalid, "This entry would be outside the archive's folder");
   }
 
@@ -109,20 +129,43 @@ class Unpacker {
     return {};
   }
 
-  fs::path folder_;
-  const UnpackLimits& limits_;
+  Job& job_;
+  bool is_open_ = false;
   std::unique_ptr<archive, decltype(&archive_read_free)> reader_{archive_read_new(),
                                                                  archive_read_free};
   std::string buffer_ = std::string(kBufferBytes, '\0');
-  std::map<fs::path, std::string> links_;
-  int64_t spent_bytes_ = 0;
+  Links links_;
 };
 
 }  // namespace
 
 Status Unpack(const fs::path& archive, const fs::path& folder, const UnpackLimits& limits,
               const std::function<bool(const std::string&)>& wanted) {
-  return Unpacker(folder, limits).Run(archive, wanted);
+  Job job{archive, folder, limits, wanted};
+  std::error_code error;
+  const uintmax_t lanes = std::min({fs::file_size(archive, error) / kBytesPerLane, kMaxLanes,
+                                    uintmax_t{std::thread::hardware_concurrency()}});
+  if (lanes > 1 && Unpacker(job).IsZip()) job.lanes = lanes;
+  RETURN_IF_ERROR(MakeFolder(folder));
+
+  // A new thread has the rights of the one that starts it.
+  std::vector<std::future<Result<Links>>> outcomes;
+  for (size_t lane = 0; lane < job.lanes; ++lane) {
+    outcomes.push_back(std::async(lane == 0 ? std::launch::deferred : std::launch::async,
+                                  [&job, lane] { return Unpacker(job).Run(lane); }));
+  }
+  Links links;
+  for (std::future<Result<Links>>& outcome : outcomes) {
+    ASSIGN_OR_RETURN(Links more, outcome.get());
+    links.merge(more);
+  }
+  // Links are made last, so that no other entry can be written through one.
+  for (const auto& [link, target] : links) {
+    fs::create_symlink(target, link, error);
+    RETURN_IF_ERROR(
+        SystemError(error, "make the link " + link.lexically_relative(folder).string()));
+  }
+  return {};
 }
 
 }  // namespace heddle::nodemanager

@@ -20,7 +20,7 @@ struct UnpackLimits {
 
 // Unpacks those entries of a zip or tar archive, gzipped or not, that are `wanted` into `folder`.
 // Nothing is written outside that folder: an entry that would be fails the whole archive. Links may
-// point anywhere, as those of a Python environment do.
+// point anywhere, as those of a Python environment do. Several threads may call `wanted` at once.
 Status Unpack(const fs::path& archive, const fs::path& folder, const UnpackLimits& limits,
               const std::function<bool(const std::string&)>& wanted);
 

@@ -3,10 +3,12 @@
 import collections
 import contextlib
 import http.server
+import random
 import shlex
 import ssl
 import subprocess
 import threading
+import zipfile
 
 import pytest
 
@@ -120,3 +122,19 @@ def test_another_scheme_needs_hadoops_own_command(start_cluster):
     assert "\nthrough the view\n" in localize(cluster, viewed, "cat file")
     missing = {"file": {"resource": url("viewfs", "view", "/there/missing")}}
     assert "No such file or directory" in localize(cluster, missing, "true")
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_a_large_zip_is_whole(cluster):
+    chance, link = random.Random(1), zipfile.ZipInfo("link")
+    link.external_attr = 0o120777 << 16
+    with zipfile.ZipFile(path := cluster.root / "large.zip", "w") as archive:
+        for number in range(40):
+            archive.writestr(f"{number % 3}/{number}", chance.randbytes(1 << 20))
+        for name, text in (("twice", "first"), ("twice", "last"), (link, "twice")):
+            archive.writestr(name, text)
+    resource = {"resource": url("file", "", str(path)), "type": "ARCHIVE"}
+    resource["timestamp"] = path.stat().st_mtime_ns // 10**6
+    script = "echo $(cat a/?/* | wc -c) $(cat a/link)"
+
+    assert f"\n{40 << 20} last\n" in localize(cluster, {"a": resource}, script)

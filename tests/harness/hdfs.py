@@ -29,10 +29,14 @@ class HdfsCluster(Cluster):
         environment = {"HADOOP_USER_NAME": user} if user else {}
         return self.run(java("org.apache.hadoop.fs.FsShell", *arguments), environment)
 
-    def status(self, path: str) -> Any:
+    def ask(self, path: str, operation: str) -> Any:
+        """WebHDFS's answer, open for reading."""
         port = self._port("dfs.namenode.http-address.loom.two")
-        url = f"http://127.0.0.1:{port}/webhdfs/v1{urllib.parse.quote(path)}?op=GETFILESTATUS"
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
+        url = f"http://127.0.0.1:{port}/webhdfs/v1{urllib.parse.quote(path)}?op={operation}"
+        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url)
+
+    def status(self, path: str) -> Any:
+        with self.ask(path, "GETFILESTATUS") as response:
             return json.load(response)["FileStatus"]
 
     def activate(self, name: str) -> None:

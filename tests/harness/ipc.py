@@ -30,7 +30,7 @@ def frame(payload: bytes) -> bytes:
 def greeting(user: str = "", proxy: str = "") -> bytes:
     """All that comes before the first call. With no `user`, the caller is the socket's owner."""
     context = message(
-        "IpcConnectionContext", user_info={"effective_user": user, "real_user": proxy}
+        "IpcConnectionContext", user_info={"effective_user": user, "real_user": proxy or None}
     )
     return PREAMBLE + _request(_CONTEXT_CALL_ID, context.SerializeToString())
 
