@@ -8,6 +8,7 @@ import burst
 import core
 import failover
 import latency
+import listing
 import localization
 import replay
 from harness import tools
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "core": core,
     "failover": failover,
     "latency": latency,
+    "listing": listing,
     "localization": localization,
     "replay": replay,
 }

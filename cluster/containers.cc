@@ -22,6 +22,7 @@ Container* Containers::GrantNext() {
   }
   if (award.grant == nullptr) return nullptr;
 
+  ++state_.grants;
   auto& container = static_cast<Container&>(*award.grant);
   Application& application = *container.application;
   container.node_name = static_cast<const NodeName*>(container.node->owner);

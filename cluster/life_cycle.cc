@@ -77,6 +77,11 @@ void LifeCycle::Preempt() {
     auto& container = static_cast<Container&>(*victim);
     state_.effects.emplace_back(effect::Notice{
         fmt::format("{} of {} is preempted", container.id, container.application->queue)});
+    Preemptions& lost = container.application->preempted;
+    ++(container.is_master ? lost.masters : lost.tasks);
+    lost.size += container.size();
+    lost.seconds += container.size().Times(Seconds(state_.now - container.since));
+    ++state_.preemptions;
     containers_.Stop(container, why);
     EndContainer(container, {ContainerExit::kPreempted, why});
   }

@@ -51,6 +51,19 @@ enum class AttemptState {
 // Numbered as on the wire.
 enum class FinalStatus { kUndefined, kSucceeded, kFailed, kKilled, kEnded };
 
+inline std::string_view NameOf(FinalStatus status) {
+  constexpr std::array kNames = {"UNDEFINED", "SUCCEEDED", "FAILED", "KILLED", "ENDED"};
+  return kNames.at(static_cast<size_t>(status));
+}
+
+// What an application has lost since the ResourceManager started.
+struct Preemptions {
+  int64_t tasks = 0;
+  int64_t masters = 0;
+  Resources size;
+  Resources seconds;  // For which they had held it.
+};
+
 // Only kRunning gets new containers. A node that is unhealthy or drains keeps those that it has.
 enum class NodeState {
   kRunning,

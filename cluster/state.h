@@ -103,6 +103,7 @@ struct Application : ApplicationFacts {
   Mailbox mailbox;                  // Of the last attempt.
   absl::flat_hash_set<const NodeName*> nodes_used;
   UsageMeter usage;
+  Preemptions preempted;
   bool has_done_work = false;  // It has started a task, or submitted a child.
   std::map<NodeId, std::vector<int>> failed_launches;  // With the attempts that they ended.
   std::optional<Duration> start_within;
@@ -192,6 +193,8 @@ struct State {
   std::deque<ApplicationId> completed;       // Oldest first.
   std::map<std::string, Outcomes> outcomes;  // By the queue's path.
   int32_t last_application_number = 0;
+  int64_t grants = 0;  // These two are since the start.
+  int64_t preemptions = 0;
 
   std::map<NodeId, Node> nodes;
   std::deque<NodeName> node_names;

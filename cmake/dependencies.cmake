@@ -24,3 +24,8 @@ find_library(ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
 add_library(zookeeper UNKNOWN IMPORTED)
 set_target_properties(zookeeper PROPERTIES IMPORTED_LOCATION ${ZOOKEEPER_LIBRARY}
                                            INTERFACE_COMPILE_DEFINITIONS THREADED)
+
+# Its package file would bring in a web server too.
+find_library(PROMETHEUS_LIBRARY prometheus-cpp-core REQUIRED)
+add_library(prometheus UNKNOWN IMPORTED)
+set_target_properties(prometheus PROPERTIES IMPORTED_LOCATION ${PROMETHEUS_LIBRARY})

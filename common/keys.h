@@ -70,7 +70,7 @@ inline const AddressKey kAdminAddress{"yarn.resourcemanager.admin.address",
                                       "Serves `yarn rmadmin`."};
 inline const AddressKey kWebAddress{
     "yarn.resourcemanager.webapp.address", "${yarn.resourcemanager.hostname}:8088",
-    "Serves `yarn logs -am`, and says which ResourceManager is active."};
+    "Serves REST and metrics, and says which ResourceManager is active."};
 inline const ListKey kAllowedHosts{
     "heddle.security.allowed-hosts", "",
     "Names, addresses and ranges, such as `10.1.0.0/16`, from which clients may call under any "
@@ -194,7 +194,7 @@ inline const AddressKey kNodeAddress{"yarn.nodemanager.address", "${yarn.nodeman
                                      "Serves ApplicationMasters. Port 0 takes a free one."};
 inline const AddressKey kNodeWebAddress{
     "yarn.nodemanager.webapp.address", "${yarn.nodemanager.hostname}:8042",
-    "Serves containers' logs. If it is unset and the port is taken, a free one does."};
+    "Serves REST, metrics and logs. If it is unset and the port is taken, a free one does."};
 inline const SizeKey kNodeMemory{
     "yarn.nodemanager.resource.memory-mb", "-1", SizeKey::kMb,
     "Memory for containers. -1 means 80% of the machine's, or with detection off 8192."};

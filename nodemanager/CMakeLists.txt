@@ -22,7 +22,6 @@ heddle_folder(
           logs/reader.cc
           logs/size_watch.cc
           logs/tfile.cc
-          logs/web.cc
           manager_link.cc
           node_manager.cc
           node_store.cc
@@ -42,6 +41,9 @@ heddle_folder(
           shuffle/server.cc
           users/accounts.cc
           users/rights.cc
+          web/logs.cc
+          web/pages.cc
+          web/server.cc
   USES common proto rpc
   PRIVATE absl::strings Boost::url CURL::libcurl LibArchive::LibArchive
           nlohmann_json::nlohmann_json re2::re2 ZLIB::ZLIB)

@@ -15,9 +15,9 @@
 #include "nodemanager/localizer/download.h"
 #include "nodemanager/logs/reader.h"
 #include "nodemanager/logs/size_watch.h"
-#include "nodemanager/logs/web.h"
 #include "nodemanager/manager_link.h"
 #include "nodemanager/runtime/kernel_files.h"
+#include "nodemanager/web/server.h"
 #include "rpc/convert.h"
 #include "rpc/daemon.h"
 
@@ -31,8 +31,8 @@ constexpr const char* kKeepersFolder = "keepers";
 // Joins the parts, and hands each of the ResourceManager's orders to the one that carries it out.
 class NodeManager {
  public:
-  NodeManager(const Settings& settings, NodeStore& store, Spawner& spawner, const Keepers& keepers,
-              ShuffleServer* shuffle, UniqueFd inotify,
+  NodeManager(const Config& config, const Settings& settings, NodeStore& store, Spawner& spawner,
+              const Keepers& keepers, ShuffleServer* shuffle, UniqueFd inotify,
               std::optional<rpc::ClusterCredential> credential)
       : spawner_(spawner),
         shuffle_(shuffle),
@@ -43,6 +43,7 @@ class NodeManager {
         archive_(settings, node_.id, janitor_),
         applications_(node_, shuffle, std::bind_front(&NodeManager::ReportShuffle, this)),
         logs_(settings, containers_, std::move(inotify)),
+        pages_(config, node_, applications_, containers_),
         link_(settings, std::move(credential),
               {std::bind_front(&NodeManager::Describe, this),
                std::bind_front(&NodeManager::Obey, this),
@@ -104,6 +105,7 @@ class NodeManager {
     *message.mutable_container() = status;
     link_.Send(message);
     logs_.Wake(rpc::FromWire(status.container_id()));
+    pages_.Count(status);
   }
 
   void ReportHealth() {
@@ -207,7 +209,8 @@ class NodeManager {
   ContainerManager containers_{node_, applications_, std::bind_front(&NodeManager::Report, this)};
   ContainerProtocol protocol_{node_, applications_, containers_};
   LogReader logs_;
-  LogWeb web_{node_, containers_, std::bind_front(&NodeManager::AskAboutReader, this)};
+  Pages pages_;
+  WebServer web_{node_, pages_, std::bind_front(&NodeManager::AskAboutReader, this)};
   LogSizeWatch log_watch_{node_.settings, containers_};
   ManagerLink link_;
   OnReady on_ready_;
@@ -270,7 +273,7 @@ Status Run(const Config& config, const OnReady& on_ready) {
   }
   UniqueFd inotify(inotify_init1(IN_CLOEXEC));
   if (!inotify.valid()) return ErrnoError("watch log files with inotify");
-  return NodeManager(settings, store, *spawner, keepers, shuffle.get(), std::move(inotify),
+  return NodeManager(config, settings, store, *spawner, keepers, shuffle.get(), std::move(inotify),
                      std::move(credential))
       .Run(std::move(stored), on_ready);
 }

@@ -32,10 +32,16 @@ heddle_folder(
           store/settings.cc
           store/stored_state.cc
           token_authority.cc
-          web_service.cc
+          web/applications.cc
+          web/cluster.cc
+          web/front.cc
+          web/monitoring.cc
+          web/queues.cc
+          web/requests.cc
+          web/rest_api.cc
           zoo/lease.cc
           zoo/session.cc
           zoo/settings.cc
           zoo/zoo_store.cc
   USES common proto scheduler admission cluster rpc
-  PRIVATE absl::time Boost::url nlohmann_json::nlohmann_json zookeeper)
+  PRIVATE absl::strings absl::time Boost::url nlohmann_json::nlohmann_json re2::re2 zookeeper)

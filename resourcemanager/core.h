@@ -60,8 +60,8 @@ class Core {
 
   // Runs `command`, which returns a Result or a Status, and answers a call: with the failure, or
   // with what `encode` makes of the value.
-  template <typename Command, typename Encode>
-  void Answer(rpc::Reply reply, Command command, Encode encode) {
+  template <typename Reply, typename Command, typename Encode>
+  void Answer(Reply reply, Command command, Encode encode) {
     if (calls_in_flight_ >= kMaxCallsInFlight) {
       return reply(Status(Code::kUnavailable, "The ResourceManager is overloaded"));
     }
@@ -91,12 +91,12 @@ class Core {
   }
 
   template <typename Encode>
-  static void Respond(rpc::Reply& reply, const Status& status, Encode& encode) {
+  static void Respond(auto& reply, const Status& status, Encode& encode) {
     status.ok() ? reply(encode()) : reply(status);
   }
 
   template <typename T, typename Encode>
-  static void Respond(rpc::Reply& reply, Result<T>& result, Encode& encode) {
+  static void Respond(auto& reply, Result<T>& result, Encode& encode) {
     result.ok() ? reply(encode(*result)) : reply(result.status());
   }
 

@@ -62,7 +62,7 @@ Status Ports::Open(const std::function<bool(const rpc::ListenAddress&)>& is_need
       rpc::ServeHttp(member_.ListenAt(member_.web), std::move(on_web));
   if (web.ok()) web_listener_ = std::move(*web);
   if (web.ok() || is_needed(member_.web)) return web.status();
-  LOG(WARNING) << web.status().message() << ". `yarn logs -am` will not work";
+  LOG(WARNING) << web.status().message() << ". The REST API is not served";
   return {};
 }
 

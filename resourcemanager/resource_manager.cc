@@ -11,6 +11,7 @@
 #include "resourcemanager/ha/ha_protocol.h"
 #include "resourcemanager/ha/web.h"
 #include "resourcemanager/services.h"
+#include "resourcemanager/web/front.h"
 #include "rpc/daemon.h"
 #include "rpc/store/rocks_store.h"
 
@@ -70,9 +71,10 @@ class Daemon : public Election::Candidate {
                    rpc::HttpReply reply) {
     std::optional<rpc::HttpResponse> response = TellOfLeader(
         election_ ? &*election_ : nullptr, services_ ? services_->start_time() : started_, request);
-    if (!response && services_) return services_->web().Answer(request, origin, std::move(reply));
-    reply(response ? std::move(*response)
-                   : rpc::HttpResponse::Of({Code::kUnavailable, "It is starting"}));
+    if (response) return reply(std::move(*response));
+    web::Front{gate_, config_, ports_.member().web.address.host,
+               services_ ? &services_->rest_api() : nullptr}
+        .Answer(request, origin, std::move(reply));
   }
 
   Status StartAlone() {

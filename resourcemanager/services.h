@@ -12,7 +12,7 @@
 #include "resourcemanager/hadoop/master_protocol.h"
 #include "resourcemanager/ports.h"
 #include "resourcemanager/store/stored_state.h"
-#include "resourcemanager/web_service.h"
+#include "resourcemanager/web/rest_api.h"
 
 namespace heddle::resourcemanager {
 
@@ -31,7 +31,7 @@ class Services {
 
   void Refresh() { refresher_.RefreshUnasked(); }
   Time start_time() const { return core_.start_time(); }
-  WebService& web() { return web_service_; }
+  web::RestApi& rest_api() { return rest_api_; }
 
  private:
   void Carry(const cluster::effect::WakeMaster& effect) { masters_service_.Carry(effect); }
@@ -57,7 +57,7 @@ class Services {
   api::ApplicationsService applications_service_{core_, tokens_, nodes_, ports_.grpc()};
   api::MastersService masters_service_{core_, tokens_, ports_.grpc()};
   api::NodesService nodes_service_{core_, ports_.grpc()};
-  WebService web_service_{core_, ports_.member().web.address.host};
+  web::RestApi rest_api_{core_, settings_.aggregates_logs};
 };
 
 }  // namespace heddle::resourcemanager

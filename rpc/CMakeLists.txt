@@ -4,6 +4,8 @@ heddle_folder(
           grpc/client.cc
           grpc/server.cc
           grpc/transport.cc
+          http/json.cc
+          http/monitoring.cc
           http/request.cc
           http/server.cc
           ipc/exceptions.cc
@@ -22,10 +24,13 @@ heddle_folder(
           security/digest_md5.cc
           security/host_list.cc
           security/origin.cc
+          security/secrets.cc
           shell.cc
           store/rocks_store.cc
           writable.cc
   USES common proto
   PUBLIC absl::any_invocable glog::glog
   PRIVATE absl::strings Boost::url nlohmann_json::nlohmann_json gRPC::grpc++ gRPC::grpc++_reflection OpenSSL::Crypto
-          re2::re2 RocksDB::rocksdb-shared Threads::Threads)
+          prometheus re2::re2 RocksDB::rocksdb-shared Threads::Threads)
+set_source_files_properties(http/monitoring.cc PROPERTIES COMPILE_DEFINITIONS
+                            HEDDLE_VERSION="${PROJECT_VERSION}")

@@ -101,6 +101,10 @@ hadoop::ContainerStatus ToWire(const ContainerId& id, const ContainerExit& exit)
   return wire;
 }
 
+std::string LogsUrl(const std::string& node_web, const ContainerId& id, const std::string& user) {
+  return fmt::format("http://{}/node/containerlogs/{}/{}", node_web, id, user);
+}
+
 std::string ValidUtf8(const std::string& text) {
   std::string buffer(text.size(), '\0');
   return {google::protobuf::internal::UTF8CoerceToStructurallyValid(text, buffer.data(), '?'),

@@ -29,6 +29,9 @@ hadoop::Priority PriorityToWire(int priority);
 // Of a container that has ended.
 hadoop::ContainerStatus ToWire(const ContainerId& id, const ContainerExit& exit);
 
+// Where the node with that web address serves a container's logs.
+std::string LogsUrl(const std::string& node_web, const ContainerId& id, const std::string& user);
+
 // `text`, with each byte that is not part of a UTF-8 character replaced. Hadoop's messages may
 // hold any bytes, but those of the public API may not.
 std::string ValidUtf8(const std::string& text);

@@ -1,16 +1,14 @@
 #include <algorithm>
 #include <cstdlib>
-#include <deque>
 #include <map>
 #include <nlohmann/json.hpp>
-
-#include <re2/re2.h>
 
 #include "cli/config/commands.h"
 #include "cli/config/site.h"
 #include "cli/output.h"
 #include "common/audit/names.h"
 #include "common/text.h"
+#include "rpc/security/secrets.h"
 
 namespace heddle::cli {
 namespace {
@@ -19,43 +17,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kUsed = "used";
 constexpr const char* kDefault = "default";
-
-// Knows the keys whose values Hadoop's ConfigRedactor hides, and ZooKeeper's password.
-class Secrets {
- public:
-  explicit Secrets(const Config& config) {
-    std::string list = audit::Value(config, kListKey);
-    if (list.empty()) list = kHadoopList;
-    std::ranges::replace(list, '\n', ',');
-    for (const std::string& pattern : Split(list, ',')) {
-      if (patterns_.emplace_back(pattern, RE2::Quiet).ok()) continue;
-      Remark(fmt::format("{}: '{}' is not an RE2 pattern, so every value is hidden", kListKey,
-                         pattern));
-    }
-  }
-
-  bool operator()(const std::string& key) const {
-    return std::ranges::any_of(patterns_, [&](const RE2& pattern) {
-      return !pattern.ok() || RE2::PartialMatch(key, pattern);
-    });
-  }
-
- private:
-  static constexpr const char* kListKey = "hadoop.security.sensitive-config-keys";
-
-  // Hadoop has one default in its code and another in core-default.xml. This covers both.
-  static constexpr const char* kHadoopList =
-      "(secret|password|username|credential|ssl.keystore.pass)$,"
-      "fs.s3.*[Ss]ecret.?[Kk]ey,"
-      "fs.s3a.*(server-side-encryption.key|session.key|session.token),"
-      "fs.s3a.encryption.(algorithm|key),"
-      "fs.azure.account.key,fs.(azure|adl).oauth2,fs.gs.(encryption|proxy|auth),"
-      "zk.auth$,"
-      "oauth.*(secret|password|token),"
-      "hadoop.security.sensitive-config-keys";
-
-  std::deque<RE2> patterns_;
-};
 
 struct Row {
   std::optional<std::string> value;
@@ -68,7 +29,8 @@ struct Row {
 // A key has several rows if the daemons read it from different files, or it is also misplaced.
 class Rows {
  public:
-  explicit Rows(const Site& site) : site_(site), is_secret_(site.manager.config()) {
+  explicit Rows(const Site& site) : site_(site), secrets_(site.manager.config()) {
+    for (const std::string& fault : secrets_.faults()) Remark(fault);
     for (const auto& [entry, verdict] : site.findings) {
       const std::string key(Config::CurrentName(entry.written_name));
       Add(key, {Shown(key, entry), entry.origin, std::string(Name(verdict.kind)), verdict.reason,
@@ -123,31 +85,20 @@ class Rows {
   void AddDefault(const std::string& key) {
     const bool is_nodes = audit::PartOf(key) == audit::Part::kNodeManager;
     const Config& config = (is_nodes ? site_.node : site_.manager).config();
-    if (config.Find(key) == nullptr) Add(key, {Shown(key, config), kDefault, kUsed});
+    if (config.Find(key) == nullptr) Add(key, {secrets_.Show(config, key), kDefault, kUsed});
   }
 
   std::optional<std::string> Shown(const std::string& key, const Config::Entry& entry) const {
     for (const Config* config : {&site_.manager.config(), &site_.node.config()}) {
       const Config::Entry* in_force = config->Find(key);
-      if (in_force != nullptr && in_force->origin == entry.origin) return Shown(key, *config);
+      if (in_force != nullptr && in_force->origin == entry.origin)
+        return secrets_.Show(*config, key);
     }
-    return is_secret_(key) ? kHidden : entry.value;
+    return secrets_.Covers(key) ? rpc::Secrets::kHidden : entry.value;
   }
-
-  // Unlike Hadoop, this also hides a value that takes in a secret as a variable.
-  std::optional<std::string> Shown(const std::string& key, const Config& config) const {
-    std::vector<std::string> sources = {key};
-    const Result<std::optional<std::string>> value =
-        config.Find(key) == nullptr ? config.GetTrimmed(key, &sources) : config.Get(key, &sources);
-    const bool is_blank = value.ok() && value->value_or("").empty();
-    if (!is_blank && std::ranges::any_of(sources, std::cref(is_secret_))) return kHidden;
-    return value.ok() ? *value : fmt::format("<{}>", value.status().message());
-  }
-
-  static constexpr const char* kHidden = "<redacted>";
 
   const Site& site_;
-  Secrets is_secret_;
+  rpc::Secrets secrets_;
   std::multimap<std::string, Row> rows_;
 };
 

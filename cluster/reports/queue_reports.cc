@@ -49,7 +49,25 @@ void AddShares(const State& state, const QueueSeat& seat, QueueReport& report) {
   report.used = seat.used();
   report.reserved = seat.held;
   report.available = Min(Min(seat.RoomOnPath(), seat.pool->offered), report.whole);
+  report.masters = seat.masters;
   report.containers = seat.containers;
+  report.reservations = seat.holds;
+}
+
+std::vector<QueueReport::UserLoad> UsersOf(const State& state, const Queue& queue) {
+  std::map<std::string_view, QueueReport::UserLoad> loads;
+  for (const auto& [sequence, app] : queue.apps) {
+    const bool waits = state.applications.at(app->id).state == ApplicationState::kAccepted;
+    ++(waits ? loads[app->user].waiting : loads[app->user].running);
+  }
+  for (const auto& [name, seat] : queue.seats[scheduler::Pool::kUnlabelled]->users) {
+    loads[name].used = seat->used();
+    loads[name].masters = seat->masters;
+  }
+  std::vector<QueueReport::UserLoad> users;
+  users.reserve(loads.size());
+  for (const auto& [name, load] : loads) users.emplace_back(load).name = name;
+  return users;
 }
 
 }  // namespace
@@ -74,7 +92,9 @@ QueueReport DescribeQueue(const State& state, const Queue& queue, const User* vi
                      .default_label = spec.default_label,
                      .may_submit = viewer == nullptr || MaySubmit(queue, *viewer),
                      .may_administer = viewer == nullptr || MayAdminister(queue, *viewer),
-                     .load = LoadOf(state, queue)};
+                     .spec = queue.spec,
+                     .load = LoadOf(state, queue),
+                     .users = UsersOf(state, queue)};
   if (spec.stopped_by || queue.origin == Queue::Origin::kRemoved) {
     report.state =
         queue.app_count > 0 ? QueueReport::State::kDraining : QueueReport::State::kStopped;

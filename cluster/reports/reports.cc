@@ -96,6 +96,11 @@ ApplicationReport Reports::Describe(const Application& application) const {
   }
   report.diagnostics = application.diagnostics;
   report.attempt = AttemptReport(application.attempt());
+  report.preempted = application.preempted;
+  if (const auto node = state_.nodes.find(report.attempt.master_node);
+      node != state_.nodes.end() && node->second.name != nullptr) {
+    report.master_http_address = node->second.name->http_address;
+  }
   report.used_seconds = application.usage.Total(state_.now);
   if (!submission.unmanaged) {
     report.master_label = state_.scheduler.nodes().pools()[submission.master_asks[0].pool].label;
@@ -194,6 +199,26 @@ std::optional<QueueReport> Reports::OfQueue(const std::string& name) const {
   const scheduler::Queue* queue = state_.scheduler.queues().Find(name);
   if (queue == nullptr) return std::nullopt;
   return DescribeQueue(state_, *queue, viewer_);
+}
+
+ClusterReport Reports::OfCluster() const {
+  const scheduler::Queue& root = *state_.scheduler.queues().At("root");
+  ClusterReport report{.root = DescribeQueue(state_, root, viewer_),
+                       .nodes = CountNodes(),
+                       .largest_container = LargestContainer(),
+                       .at_standstill = std::ssize(state_.standstill.members),
+                       .store_fails = !state_.store_fault.ok(),
+                       .grants = state_.grants,
+                       .preemptions = state_.preemptions};
+  for (const auto& seat : root.seats) {
+    const scheduler::Pool& pool = *seat->pool;
+    const auto named = state_.labels.find(pool.label);
+    const int in_use = named == state_.labels.end() ? scheduler::Pool::kUnlabelled : named->second;
+    if (pool.index != in_use) continue;
+    report.pools.push_back(
+        {pool.label, pool.capacity, seat->used(), seat->masters, seat->held, seat->containers});
+  }
+  return report;
 }
 
 std::vector<Label> Reports::OfLabels() const {

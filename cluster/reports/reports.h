@@ -10,6 +10,7 @@
 #include "cluster/records.h"
 #include "common/status.h"
 #include "scheduler/app_profile.h"
+#include "scheduler/queues/queue_spec.h"
 #include "scheduler/wait_reason.h"
 
 namespace heddle::cluster {
@@ -53,6 +54,8 @@ struct ApplicationReport {
   double queue_fraction = 0;  // Its memory, as a part of its queue's entitlement.
   double cluster_fraction = 0;
   std::optional<Resources> master_size;
+  std::string master_http_address;  // Of its node, while that is known.
+  Preemptions preempted;
   scheduler::TrackRecord record;  // Its times are not the wall clock's.
 };
 
@@ -85,6 +88,14 @@ struct QueueReport {
     int64_t pending_containers = 0;
   };
 
+  struct UserLoad {
+    std::string name;
+    int waiting = 0;
+    int running = 0;
+    Resources used;
+    Resources masters;
+  };
+
   enum class State { kStopped, kRunning, kDraining };
 
   std::string name;
@@ -98,6 +109,7 @@ struct QueueReport {
   std::string default_label;
   bool may_submit = false;  // These two are the viewer's rights.
   bool may_administer = false;
+  scheduler::QueueSpec::Pointer spec;
 
   // On the nodes with no label.
   Resources whole;
@@ -110,9 +122,33 @@ struct QueueReport {
   Resources used;
   Resources reserved;
   Resources available;
+  Resources masters;
   int64_t containers = 0;
+  int64_t reservations = 0;
   Load load;
+  std::vector<UserLoad> users;
   std::vector<QueueReport> children;
+};
+
+struct ClusterReport {
+  // The nodes of one label.
+  struct Pool {
+    std::string label;
+    Resources capacity;
+    Resources used;
+    Resources masters;  // A part of `used`.
+    Resources reserved;
+    int64_t containers = 0;
+  };
+
+  QueueReport root;
+  std::vector<Pool> pools;
+  std::map<NodeState, int> nodes;
+  Resources largest_container;
+  int64_t at_standstill = 0;  // Applications.
+  bool store_fails = false;
+  int64_t grants = 0;  // These two are since the start.
+  int64_t preemptions = 0;
 };
 
 // Answers questions. It changes nothing. Of an application that the viewer may not see, it gives
@@ -146,6 +182,8 @@ class Reports {
 
   // With all that are beneath it.
   std::optional<QueueReport> OfQueue(const std::string& name) const;
+
+  ClusterReport OfCluster() const;
 
   std::vector<Label> OfLabels() const;
   // Also of hosts that have been given one, with port 0.

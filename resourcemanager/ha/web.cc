@@ -1,6 +1,6 @@
 #include "resourcemanager/ha/web.h"
 
-#include <nlohmann/json.hpp>
+#include "rpc/http/monitoring.h"
 
 namespace heddle::resourcemanager {
 namespace {
@@ -10,7 +10,11 @@ rpc::HttpResponse Describe(Election* election, Time started) {
       {"id", EpochMs(started)},
       {"startedOn", EpochMs(started)},
       {"state", "STARTED"},
-      {"haState", election == nullptr || election->IsLeader() ? "ACTIVE" : "STANDBY"}};
+      {"haState", election == nullptr || election->IsLeader() ? "ACTIVE" : "STANDBY"},
+      {"resourceManagerVersion", rpc::kHadoopVersion},
+      {"resourceManagerBuildVersion", rpc::BuildVersion()},
+      {"hadoopVersion", rpc::kHadoopVersion},
+      {"hadoopBuildVersion", rpc::BuildVersion()}};
   if (election != nullptr) {
     info["rmStateStoreName"] =
         "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore";
@@ -42,9 +46,14 @@ std::optional<rpc::HttpResponse> TellOfLeader(Election* election, Time started,
   if (path == "/ws/v1/cluster/info") return Describe(election, started);
   if (election != nullptr && !election->IsLeader()) {
     if (path == "/isActive") return rpc::HttpResponse{"405 Method Not Allowed", "I am not Active!"};
+    if (path == "/conf" || path == "/jmx" || path == "/metrics") return std::nullopt;
     return Redirect(*election, request);
   }
   if (path == "/isActive") return rpc::HttpResponse{"200 OK", "I am Active!"};
+  // Clients take the one that answers here for the active one.
+  if (path.empty() || path == "/cluster") {
+    return rpc::HttpResponse{"200 OK", "Heddle's REST API is beneath /ws/v1/cluster.\n"};
+  }
   if (path == "/ws/v1/cluster") return Describe(election, started);
   return std::nullopt;
 }

@@ -263,20 +263,9 @@ void ClientProtocol::GetContainers(Caller caller, const hadoop::GetContainersReq
 void ClientProtocol::GetMetrics(Caller, const hadoop::GetClusterMetricsRequest&, Reply reply) {
   core_.Answer(
       std::move(reply), [](Cluster& cluster) { return Result(cluster.reports().CountNodes()); },
-      [](std::map<cluster::NodeState, int>& counts) {
+      [](const std::map<cluster::NodeState, int>& counts) {
         hadoop::GetClusterMetricsResponse response;
-        hadoop::YarnClusterMetrics& metrics = *response.mutable_cluster_metrics();
-        const int active =
-            counts[cluster::NodeState::kRunning] + counts[cluster::NodeState::kCordoned];
-        const int unhealthy = counts[cluster::NodeState::kUnhealthy];
-        const int draining = counts[cluster::NodeState::kDraining];
-        metrics.set_num_node_managers(active + unhealthy + draining);
-        metrics.set_num_active_nms(active);
-        metrics.set_num_unhealthy_nms(unhealthy);
-        metrics.set_num_decommissioning_nms(draining);
-        metrics.set_num_decommissioned_nms(counts[cluster::NodeState::kDecommissioned]);
-        metrics.set_num_lost_nms(counts[cluster::NodeState::kLost]);
-        metrics.set_num_shutdown_nms(counts[cluster::NodeState::kShutdown]);
+        *response.mutable_cluster_metrics() = ToWire(counts);
         return response;
       });
 }

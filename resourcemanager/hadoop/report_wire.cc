@@ -207,9 +207,27 @@ hadoop::ContainerReport ToWire(const cluster::ContainerInfo& container,
   wire.set_creation_time(EpochMs(container.created));
   wire.set_container_state(hadoop::C_RUNNING);
   wire.set_node_http_address("http://" + container.node->http_address);
-  wire.set_log_url(fmt::format("{}/node/containerlogs/{}/{}", wire.node_http_address(),
-                               container.id, container.user));
+  wire.set_log_url(rpc::LogsUrl(container.node->http_address, container.id, container.user));
   return wire;
+}
+
+hadoop::NodeState ToWire(cluster::NodeState state) {
+  return kNodeStates.at(static_cast<size_t>(state));
+}
+
+hadoop::YarnClusterMetrics ToWire(std::map<cluster::NodeState, int> counts) {
+  hadoop::YarnClusterMetrics metrics;
+  const int active = counts[cluster::NodeState::kRunning] + counts[cluster::NodeState::kCordoned];
+  const int unhealthy = counts[cluster::NodeState::kUnhealthy];
+  const int draining = counts[cluster::NodeState::kDraining];
+  metrics.set_num_node_managers(active + unhealthy + draining);
+  metrics.set_num_active_nms(active);
+  metrics.set_num_unhealthy_nms(unhealthy);
+  metrics.set_num_decommissioning_nms(draining);
+  metrics.set_num_decommissioned_nms(counts[cluster::NodeState::kDecommissioned]);
+  metrics.set_num_lost_nms(counts[cluster::NodeState::kLost]);
+  metrics.set_num_shutdown_nms(counts[cluster::NodeState::kShutdown]);
+  return metrics;
 }
 
 hadoop::NodeReport ToWire(const cluster::NodeReport& report, const ResourceTypes& types) {
@@ -217,7 +235,7 @@ hadoop::NodeReport ToWire(const cluster::NodeReport& report, const ResourceTypes
   *wire.mutable_node_id() = rpc::ToWire(report.id);
   wire.set_http_address(report.http_address);
   wire.set_rack_name(report.rack);
-  wire.set_node_state(kNodeStates.at(static_cast<size_t>(report.state)));
+  wire.set_node_state(ToWire(report.state));
   *wire.mutable_capability() = rpc::ToWire(report.capacity, types);
   *wire.mutable_used() = rpc::ToWire(report.used, types);
   wire.set_num_containers(report.containers);

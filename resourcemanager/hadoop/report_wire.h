@@ -13,6 +13,8 @@ hadoop::ApplicationReport ToWire(const cluster::ApplicationReport& report,
                                  const ResourceTypes& types);
 hadoop::ApplicationAttemptReport ToWire(const cluster::AttemptReport& report);
 hadoop::ContainerReport ToWire(const cluster::ContainerInfo& container, const ResourceTypes& types);
+hadoop::NodeState ToWire(cluster::NodeState state);
+hadoop::YarnClusterMetrics ToWire(std::map<cluster::NodeState, int> counts);
 hadoop::NodeReport ToWire(const cluster::NodeReport& report, const ResourceTypes& types);
 
 // In the form of ISO 8601 that Hadoop's clients read and write.

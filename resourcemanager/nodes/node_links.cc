@@ -176,7 +176,7 @@ void NodeLinks::CheckReader(const NodeId& id, const node::ReaderCheck& check) {
   const Result<rpc::Caller> caller =
       check.has_standing() ? rpc::Caller{check.user(), static_cast<Standing>(check.standing())}
                            : core_.gate().Admit(Gate::Service::kClient, origin, {check.user()});
-  if (!caller.ok()) return answer(caller.status());
+  if (!caller.ok() || !check.has_application()) return answer(caller.status());
   core_.Run([application = rpc::FromWire(check.application()), user = core_.Identify(*caller)](
                 Cluster& cluster) { return cluster.reports(user).CheckLogs(application); },
             std::move(answer));

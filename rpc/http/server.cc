@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "common/text.h"
+#include "rpc/http/json.h"
 #include "rpc/net/connection.h"
 #include "rpc/security/crypto.h"
 
@@ -12,7 +13,26 @@ namespace {
 constexpr std::chrono::seconds kTimeout{30};
 constexpr std::chrono::minutes kSendTimeout{30};  // The reader may be a pager.
 constexpr uint32_t kMaxHeadBytes = 64 << 10;
+constexpr uint64_t kMaxBodyBytes = 4 << 20;
 constexpr std::string_view kCookie = "hadoop.auth=";
+
+// The status, and the class that Hadoop's error would name.
+std::pair<const char*, std::string_view> KindOf(Code code) {
+  switch (code) {
+    case Code::kDenied:
+    case Code::kForbidden:
+      return {"403 Forbidden", "org.apache.hadoop.yarn.webapp.ForbiddenException"};
+    case Code::kApplicationNotFound:
+    case Code::kAttemptNotFound:
+    case Code::kContainerNotFound:
+    case Code::kUnsupported:
+      return {"404 Not Found", "org.apache.hadoop.yarn.webapp.NotFoundException"};
+    case Code::kUnavailable:
+      return {"503 Service Unavailable", "org.apache.hadoop.ipc.RetriableException"};
+    default:
+      return {"400 Bad Request", "org.apache.hadoop.yarn.webapp.BadRequestException"};
+  }
+}
 
 class Client : public Connection {
  public:
@@ -25,10 +45,10 @@ class Client : public Connection {
 
  private:
   void OnData(std::string_view bytes) override {
-    input_ += bytes;
-    const Result<std::optional<HttpRequest>> next = TakeHttpRequest(input_, kMaxHeadBytes);
-    if (!next.ok()) return Send({"400 Bad Request", next.status().message()});
+    const Result<std::optional<HttpRequest>> next = reader_.Take(bytes);
+    if (!next.ok()) return Send(HttpResponse::Of(next.status()));
     const std::optional<HttpRequest>& request = *next;
+    if (!request && reader_.TakeWishToContinue()) Write("HTTP/1.1 100 Continue\r\n\r\n");
     if (!request) return;
     if (!request->target.starts_with('/')) return Send({"400 Bad Request", "That is not a path"});
     SetReading(false);
@@ -43,12 +63,15 @@ class Client : public Connection {
          {"Content-Length",
           std::to_string(response.body.size() + response.file_size + response.ending.size())},
          {"Content-Type", "text/plain; charset=utf-8"},
+         {"Cache-Control", "no-store"},
+         {"Cross-Origin-Resource-Policy", "same-origin"},
          {"X-Content-Type-Options", "nosniff"}});
     std::string text = fmt::format("HTTP/1.1 {}\r\n", response.status);
     for (const auto& [name, value] : response.headers)
       text += fmt::format("{}: {}\r\n", name, value);
-    Write(text + "\r\n" + (with_body ? response.body : ""));
+    Write(text + "\r\n");
     if (with_body) {
+      Write(std::move(response.body));
       SendFile(std::move(response.file), response.file_offset, response.file_size);
       Write(std::move(response.ending));
     }
@@ -58,7 +81,7 @@ class Client : public Connection {
 
   Origin origin_;
   HttpHandler handler_;
-  std::string input_;
+  HttpReader reader_{kMaxHeadBytes, kMaxBodyBytes};
 };
 
 }  // namespace
@@ -68,17 +91,13 @@ HttpResponse HttpResponse::Json(std::string text) {
 }
 
 HttpResponse HttpResponse::Of(const Status& failure) {
-  static const std::map<Code, const char*> kLines = {
-      {Code::kInvalid, "400 Bad Request"},
-      {Code::kDenied, "403 Forbidden"},
-      {Code::kForbidden, "403 Forbidden"},
-      {Code::kApplicationNotFound, "404 Not Found"},
-      {Code::kContainerNotFound, "404 Not Found"},
-      {Code::kUnsupported, "404 Not Found"},
-      {Code::kUnavailable, "503 Service Unavailable"}};
-  const auto line = kLines.find(failure.code());
-  return {line == kLines.end() ? "500 Internal Server Error" : line->second,
-          failure.message() + "\n"};
+  const auto [line, class_name] = KindOf(failure.code());
+  HttpResponse response = Respond(
+      {{"RemoteException", Object({{"exception", class_name.substr(class_name.rfind('.') + 1)},
+                                   {"message", failure.message()},
+                                   {"javaClassName", class_name}})}});
+  response.status = line;
+  return response;
 }
 
 Result<std::unique_ptr<Listener>> ServeHttp(const ListenAddress& where, HttpHandler handler) {
@@ -96,6 +115,11 @@ Result<Claim> ReadClaim(const HttpRequest& request, const std::string& own_host)
   if (!is_number && host != "localhost" && host != ToLower(own_host) &&
       host != ToLower(HostName())) {
     return Error(Code::kDenied, "This is {}, not {}", own_host, Truncate(host, 255));
+  }
+  // A browser says whose page is calling. It runs as its user, whom the kernel would vouch for.
+  if (const std::string page = request.Header("origin");
+      !page.empty() && ToLower(page) != "http://" + ToLower(request.Header("host"))) {
+    return Error(Code::kDenied, "A page of {} may not call this site", Truncate(page, 255));
   }
   if (const auto name = request.parameters.find("user.name"); name != request.parameters.end()) {
     return Claim{name->second};

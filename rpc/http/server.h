@@ -14,7 +14,7 @@ namespace heddle::rpc {
 
 struct HttpResponse {
   static HttpResponse Json(std::string text);
-  // With the status that suits it.
+  // With the status that suits it, and Hadoop's form of an error.
   static HttpResponse Of(const Status& failure);
 
   std::string status;  // Such as "200 OK".
@@ -31,13 +31,14 @@ struct HttpResponse {
 using HttpReply = absl::AnyInvocable<void(HttpResponse)>;
 using HttpHandler = std::function<void(const HttpRequest&, const Origin&, HttpReply)>;
 
-// Answers one request on each connection, on the main loop. Bodies are not read. `handler` sees
-// only targets that start with a slash.
+// Answers one request on each connection, on the main loop. `handler` sees only targets that start
+// with a slash.
 Result<std::unique_ptr<Listener>> ServeHttp(const ListenAddress& where, HttpHandler handler);
 
 // The name that a request claims, as with Hadoop's simple authentication: by `user.name`, or by the
 // cookie that Greet() has set. Fails if it is addressed to a name that is not `own_host` or this
-// machine's, as that of a page whose own name has been pointed here would be.
+// machine's, as that of a page whose own name has been pointed here would be, or if it comes from
+// another site's page.
 Result<Claim> ReadClaim(const HttpRequest& request, const std::string& own_host);
 // The answer to OPTIONS, with which Hadoop's clients give their name.
 HttpResponse Greet(const Claim& claim);

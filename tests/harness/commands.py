@@ -18,6 +18,7 @@ _YARN_CLASSES = {
     "node": "NodeCLI",
     "queue": "QueueCLI",
     "rmadmin": "RMAdminCLI",
+    "top": "TopCLI",
 }
 
 

@@ -11,6 +11,7 @@ _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 _TOOLS = Path(os.environ.get("HEDDLE_TOOLS") or _CACHE / "heddle").resolve()
 
 PYTHON = _TOOLS / "venv/bin/python"
+PROMTOOL = _TOOLS / "promtool/promtool"
 HADOOP_VERSIONS = ("3.3.6", "3.4.2", "3.5.0")
 
 
