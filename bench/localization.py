@@ -19,7 +19,7 @@ from report import Figure, Report
 
 _SMALL_FILES = 1000
 _USER = "bench"
-_FLOORS = ("Only downloading the archive to the same disk", "Only inflating it there, with zlib")
+_STEPS = ("For scale, Python downloads the archive in", "It unpacks it in")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> Report:
     heddle, hadoop = (_measure(peer, options.rounds) for peer in (Peer.HEDDLE, Peer.HADOOP))
     return Report(
-        [Figure(name, "ms", heddle[name], hadoop[name]) for name in heddle if name not in _FLOORS],
+        [Figure(name, "ms", heddle[name], hadoop[name]) for name in heddle if name not in _STEPS],
         [
             f"Medians of {options.rounds}. One node, with HDFS on the same machine.",
             "The archive is a zip of 300 MB that does not compress, as Spark's jars do not.",
             "The files are PUBLIC, so Hadoop starts no JVM to fetch them.",
-            *(f"{name}: {heddle[name]:.0f} ms." for name in _FLOORS),
+            *(f"{name} {heddle[name]:.0f} ms." for name in _STEPS),
         ],
     )
 
@@ -61,7 +61,7 @@ def _time_launch(cluster: HdfsCluster, resources: list[Any]) -> float:
         return (time.monotonic() - start) * 1000
 
 
-def _time_floors(cluster: HdfsCluster, path: str, folder: Path) -> tuple[float, float]:
+def _time_steps(cluster: HdfsCluster, path: str, folder: Path) -> tuple[float, float]:
     folder.mkdir()
     start = time.monotonic()
     with cluster.ask(path, "OPEN") as response, (folder / "archive").open("wb") as file:
@@ -101,7 +101,7 @@ def _measure(peer: Peer, rounds: int) -> dict[str, float]:
                 for state in ("cold", "cached"):
                     elapsed_ms = _time_launch(cluster, resources)
                     samples.setdefault(f"{name}, {state}", []).append(elapsed_ms)
-            floors = _time_floors(cluster, f"{top}/large.zip", cluster.root / f"floor-{top[1:]}")
-            for name, elapsed_ms in zip(_FLOORS, floors, strict=True):
+            steps = _time_steps(cluster, f"{top}/large.zip", cluster.root / f"steps-{top[1:]}")
+            for name, elapsed_ms in zip(_STEPS, steps, strict=True):
                 samples.setdefault(name, []).append(elapsed_ms)
     return {name: statistics.median(each[1:]) for name, each in samples.items()}

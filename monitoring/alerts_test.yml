@@ -1,6 +1,7 @@
 rule_files: [alerts.yml]
 tests:
   - name: A healthy cluster raises nothing.
+    interval: 1m
     input_series:
       - {series: 'heddle_active{instance="a"}', values: 1x90}
       - {series: 'heddle_active{instance="b"}', values: 0x90}
@@ -10,6 +11,7 @@ tests:
     promql_expr_test:
       - {expr: ALERTS, eval_time: 90m, exp_samples: []}
   - name: A cluster with every fault raises every alert.
+    interval: 1m
     input_series:
       - {series: heddle_active, values: 0x90}
       - {series: heddle_store_failing, values: 1x90}

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import heddle, heddle_shell, ids, ipc, reports, stranger, wait_until, web, yarn
+from harness import heddle, heddle_shell, ids, ipc, stranger, wait_until, web, yarn
 from harness.gate import Gate
 from harness.site_files import CLIENT_ADDRESS, NODE_WEB_ADDRESS
 
