@@ -28,7 +28,7 @@ class AccessList {
   bool Allows(const User& user) const;
   // For a list of administrators. "*" is their default, so it does not take in guests.
   bool Empowers(const User& user) const {
-    return Allows(user) && !(everyone_ && user.standing == Standing::kGuest);
+    return everyone_ ? user.standing != Standing::kGuest : Allows(user);
   }
   bool allows_everyone() const { return everyone_; }
   bool names_anyone() const { return !everyone_ && !(users_.empty() && groups_.empty()); }
