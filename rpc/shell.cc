@@ -37,6 +37,18 @@ pid_t Spawn(std::string script, const UniqueFd& output) {
   return error == 0 ? pid : 0;
 }
 
+// False if nothing has come. It closes `pipe` at its end.
+bool ReadMore(UniqueFd& pipe, bool may_wait, std::string& output) {
+  pollfd event{pipe.get(), POLLIN};
+  const int patience_ms = pipe.valid() ? kLookIntervalMs : 1;
+  if (poll(&event, 1, may_wait ? patience_ms : 0) <= 0) return false;
+  std::array<char, 16 << 10> buffer;
+  const ssize_t size = read(pipe.get(), buffer.data(), buffer.size());
+  if (size <= 0) pipe = UniqueFd();
+  if (size > 0 && output.size() < kMaxOutputBytes) output.append(buffer.data(), size);
+  return true;
+}
+
 }  // namespace
 
 CommandResult RunCommand(const std::string& command, Duration timeout,
@@ -51,18 +63,7 @@ CommandResult RunCommand(const std::string& command, Duration timeout,
   int status = 0;
   // What it has started may hold the pipe open, so its own end is what counts.
   for (bool has_ended = false;;) {
-    pollfd event{pipe.get(), POLLIN};
-    const bool is_readable = poll(&event, 1,
-                                  has_ended      ? 0
-                                  : pipe.valid() ? kLookIntervalMs
-                                                 : 1) > 0;
-    if (is_readable) {
-      std::array<char, 16 << 10> buffer;
-      const ssize_t size = read(pipe.get(), buffer.data(), buffer.size());
-      if (size <= 0) pipe = UniqueFd();
-      if (size > 0 && result.output.size() < kMaxOutputBytes)
-        result.output.append(buffer.data(), size);
-    }
+    const bool is_readable = ReadMore(pipe, /*may_wait=*/!has_ended, result.output);
     if (has_ended && (!is_readable || result.output.size() >= kMaxOutputBytes)) break;
     if (has_ended) continue;
     result.timed_out = Now() > deadline;
