@@ -54,7 +54,7 @@ Status Ports::Open(const std::function<bool(const rpc::ListenAddress&)>& is_need
                    rpc::HttpHandler on_web) {
   ASSIGN_OR_RETURN(member_.client.address.port, client_.Listen());
   ASSIGN_OR_RETURN(member_.master.address.port, master_.Listen());
-  if (const Status admin = admin_.Listen().status(); !admin.ok()) {
+  if (Status admin = admin_.Listen().status(); !admin.ok()) {
     if (is_needed(member_.admin)) return admin;
     LOG(WARNING) << admin.message() << ". `yarn rmadmin` will not work";
   }
