@@ -16,6 +16,12 @@ namespace {
 
 constexpr std::chrono::hours kCommandTimeout{1};
 
+Status Copy(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  fs::copy_file(from, to, error);
+  return SystemError(error, "copy " + from.string());
+}
+
 // Links are followed. The kernel ends a loop of them with an error.
 class LocalSource : public Source {
  public:
@@ -47,9 +53,7 @@ class LocalSource : public Source {
   }
 
   Status Read(const fs::path& path, const SourceEntry& /*entry*/, const fs::path& file) override {
-    std::error_code error;
-    fs::copy_file(path, file, error);
-    return SystemError(error, "copy " + path.string());
+    return Copy(path, file);
   }
 
   // A user's own group may be everyone's here, so it gets nothing.
@@ -64,7 +68,7 @@ class LocalSource : public Source {
   Status Write(const fs::path& file, const fs::path& path) override {
     const fs::path partial = path.string() + ".tmp";
     unlink(partial.c_str());
-    RETURN_IF_ERROR(Read(file, {}, partial));
+    RETURN_IF_ERROR(Copy(file, partial));
     // The caller is about to remove what it is a copy of.
     ASSIGN_OR_RETURN(const UniqueFd copy, Open(partial, O_RDONLY));
     if (fsync(copy.get()) == 0 && rename(partial.c_str(), path.c_str()) == 0) return {};

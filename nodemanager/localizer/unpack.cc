@@ -80,7 +80,8 @@ class Unpacker {
 
   Status Spend(int64_t bytes) {
     if (job_.limits.stop.stop_requested()) return {Code::kAborted, "The node is shutting down"};
-    if ((job_.spent_bytes += bytes) <= job_.limits.max_bytes) return {};
+    job_.spent_bytes += bytes;
+    if (job_.spent_bytes <= job_.limits.max_bytes) return {};
     return Error(Code::kInvalid, "The archive unpacks to over {} bytes, the limit that {} sets",
                  job_.limits.max_bytes, keys::kMaxUnpackedSize.name);
   }
