@@ -6,7 +6,7 @@ site files name hosts as a real site's would, and leave every port to its defaul
 
 import contextlib
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -75,15 +75,11 @@ class Lab(Cluster):
         logs = self.nodemanagers[NODES.index(host)].home / "logs" / application_id
         return sorted(path.name for path in logs.glob("container_*"))
 
-    def spawn(
-        self,
-        command: Command,
-        environment: Mapping[str, str] | None = None,
-        name: str = "client",
-        pass_fds: Sequence[int] = (),
-    ) -> Process:
+    def _wrap(self, name: str, command: Command) -> Command:
+        if name.endswith("-holder"):
+            return command
         host = NODES[int(name[-1]) - 1] if name[-1].isdigit() else self._client_host
-        return super().spawn([*self._entering(host), *command], environment, name, pass_fds)
+        return [*self._entering(host), *command]
 
     def _entering(self, host: str) -> list[str]:
         spaces = ("--user", "--preserve-credentials", "--net", "--mount", "--uts")
@@ -95,7 +91,7 @@ class Lab(Cluster):
     def _make_host(self, host: str, *prefix: str) -> None:
         script = f"hostname {host} && mount --bind hosts /etc/hosts && echo made && exec sleep inf"
         command: Command = [*prefix, "--net", "--mount", "--uts", "sh", "-c", script]
-        holder = self._holders[host] = super().spawn(command, name=host)
+        holder = self._holders[host] = self.spawn(command, name=f"{host}-holder")
         holder.wait_until(lambda: holder.stdout, "it had made the namespaces that this test needs")
 
     def _wire(self) -> None:

@@ -70,7 +70,9 @@ class Workspace:
         """Starts `command`. `environment` adds to the workspace's own."""
         stem = self.root / f"output/{len(self._processes):03}-{name}"
         merged = {**self.environment, **(environment or {})}
-        self._processes.append(Process(command, stem, self.root, merged, pass_fds))
+        self._processes.append(
+            Process(self._wrap(name, command), stem, self.root, merged, pass_fds)
+        )
         return self._processes[-1]
 
     def run(
@@ -117,6 +119,10 @@ class Workspace:
                 if not folder.is_symlink():
                     folder.chmod(0o700)
         shutil.rmtree(self.root)
+
+    def _wrap(self, name: str, command: Command) -> Command:
+        """What is really run for the process `name`."""
+        return command
 
     def _base_environment(self, jvm_options: Sequence[str]) -> dict[str, str]:
         """Built from nothing, so that the developer's own Hadoop settings cannot reach a test."""

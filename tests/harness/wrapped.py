@@ -1,7 +1,6 @@
 """Clusters whose daemons run in special circumstances. They need root."""
 
 import shutil
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +9,9 @@ from harness.cluster import Cluster
 from harness.commands import Command
 from harness.daemons import Daemon
 from harness.peers import Peer
-from harness.process import Process
 
 
-class _Wrapped(Cluster):
-    def spawn(
-        self,
-        command: Command,
-        environment: Mapping[str, str] | None = None,
-        name: str = "client",
-        pass_fds: Sequence[int] = (),
-    ) -> Process:
-        return super().spawn(self._wrap(name, command), environment, name, pass_fds)
-
-    def _wrap(self, name: str, command: Command) -> Command:
-        raise NotImplementedError
-
-
-class Unprivileged(_Wrapped):
+class Unprivileged(Cluster):
     """The daemons whose names start with `which` run as the account `daemon`."""
 
     def __init__(self, peer: Peer, which: str = "", **options: Any) -> None:
@@ -44,7 +28,7 @@ class Unprivileged(_Wrapped):
         return [*stranger.as_account("daemon", self._program), *command[1:]]
 
 
-class _WithMounts(_Wrapped):
+class _WithMounts(Cluster):
     """Each node has a mount namespace of its own."""
 
     def _wrap(self, name: str, command: Command) -> Command:
