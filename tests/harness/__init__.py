@@ -12,7 +12,6 @@ from harness.commands import (
     yarn,
 )
 from harness.peers import Peer
-from harness.ports import free_port
 from harness.process import Process
 from harness.waiting import wait_until
 from harness.workspace import Workspace
@@ -22,7 +21,6 @@ __all__ = [
     "Peer",
     "Process",
     "Workspace",
-    "free_port",
     "heddle",
     "heddle_shell",
     "java",

@@ -41,6 +41,7 @@ class Workspace:
         self.environment = self._base_environment(jvm_options)
         self._processes: list[Process] = []
         self._ports: list[int] = []
+        self._reservations = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
         return self
@@ -57,7 +58,7 @@ class Workspace:
 
     def free_port(self) -> int:
         """A loopback port, which must be free again when the workspace closes."""
-        self._ports.append(ports.free_port())
+        self._ports.append(self._reservations.enter_context(ports.reserved()))
         return self._ports[-1]
 
     def spawn(
@@ -108,6 +109,7 @@ class Workspace:
         leftovers += [f"process {pid}: {procfs.command_line(pid)[:200]}" for pid in self.pids()]
         leftovers += [str(path) for path in _litter() - self._earlier_litter]
         self.kill_all()
+        self._reservations.close()
         self._remove_root()
         if leftovers:
             raise AssertionError("left behind:\n" + "\n".join(leftovers))
