@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from harness import tools
+from harness import locks, tools
 
 STOCK_SOURCES = tools.REPOSITORY / "tests/stock/src"
 
@@ -18,11 +18,11 @@ def build_jar(name: str, *folders: Path, libraries: str = "") -> Path:
     sources = sorted(source for folder in folders for source in folder.rglob("*.java"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     jar = tools.REPOSITORY / f"build/jars/{name}-{digest[:12]}.jar"
-    if not jar.exists():
-        jar.parent.mkdir(parents=True, exist_ok=True)
-        _compile(
-            sources, jar, libraries or f"{tools.HADOOP_CLASS_PATH}:{tools.spark_home()}/jars/*"
-        )
+    # To replace a jar would change its time, and fail the jobs that are about to localize it.
+    with locks.building(jar):
+        if not jar.exists():
+            usual = f"{tools.HADOOP_CLASS_PATH}:{tools.spark_home()}/jars/*"
+            _compile(sources, jar, libraries or usual)
     return jar
 
 
