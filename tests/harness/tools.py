@@ -8,15 +8,15 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 HEDDLE = Path(os.environ.get("HEDDLE_BINARY") or REPOSITORY / "build/heddle").resolve()
 
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-_TOOLS = Path(os.environ.get("HEDDLE_TOOLS") or _CACHE / "heddle").resolve()
+TOOLS = Path(os.environ.get("HEDDLE_TOOLS") or _CACHE / "heddle").resolve()
 
-PYTHON = _TOOLS / "venv/bin/python"
-PROMTOOL = _TOOLS / "promtool/promtool"
+PYTHON = TOOLS / "venv/bin/python"
+PROMTOOL = TOOLS / "promtool/promtool"
 HADOOP_VERSIONS = ("3.3.6", "3.4.2", "3.5.0")
 
 
 def hadoop_home(version: str) -> Path:
-    return _TOOLS / f"hadoop-{version}"
+    return TOOLS / f"hadoop-{version}"
 
 
 def hadoop_class_path(home: Path | str) -> str:
@@ -28,7 +28,7 @@ HADOOP_HOME = hadoop_home("3.4.2")
 HADOOP_CLASS_PATH = hadoop_class_path(HADOOP_HOME)
 
 # The environment in which another process finds the same.
-LOCATIONS = {"HEDDLE_BINARY": str(HEDDLE), "HEDDLE_TOOLS": str(_TOOLS)}
+LOCATIONS = {"HEDDLE_BINARY": str(HEDDLE), "HEDDLE_TOOLS": str(TOOLS)}
 
 
 def _only(folder: Path, pattern: str) -> Path:
@@ -38,11 +38,11 @@ def _only(folder: Path, pattern: str) -> Path:
 
 
 def spark_home() -> Path:
-    return _only(_TOOLS, "venv/lib/python3*/site-packages/pyspark")
+    return _only(TOOLS, "venv/lib/python3*/site-packages/pyspark")
 
 
 def flink_jars() -> Path:
-    return _only(_TOOLS, "venv/lib/python3*/site-packages/pyflink/lib")
+    return _only(TOOLS, "venv/lib/python3*/site-packages/pyflink/lib")
 
 
 def examples_jar() -> Path:

@@ -12,11 +12,11 @@ from harness.process import Process
 from harness.waiting import wait_until
 from harness.workspace import Workspace
 
-_CLASS_PATH = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar"
+CLASS_PATH = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar"
 
 
 def _java(main_class: str, *arguments: str) -> Command:
-    options = ("-Xmx1g", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error", "-cp", _CLASS_PATH)
+    options = ("-Xmx1g", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error", "-cp", CLASS_PATH)
     main = f"org.apache.zookeeper.{main_class}"
     return [tools.java_home() / "bin/java", *options, main, *arguments]
 
