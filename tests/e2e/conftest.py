@@ -5,12 +5,15 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import xdist
 
-from harness import Cluster, Peer, Workspace
+from harness import Cluster, Peer, Workspace, cgroups, quick_java
 from harness.driver import Driver
 from harness.gate import Gate
 
 _STARTED = pytest.StashKey[list[Workspace]]()
+# Each worker takes a whole file at a time. These go first, so that none ends long after the others.
+_LONGEST = ("spark", "hosts", "ha", "mapreduce", "scheduling", "jams", "burst", "hdfs")
 
 
 def pytest_addoption(parser):
@@ -27,6 +30,18 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "heddle_only: this file ignores --peer")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session):
+    # Workers start after this, and inherit the environment.
+    if not xdist.is_xdist_worker(session):
+        quick_java.use()
+
+
+def pytest_collection_modifyitems(items):
+    places = {f"test_{name}": place for place, name in enumerate(_LONGEST)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
@@ -35,6 +50,12 @@ def pytest_runtest_makereport(item):
         for workspace in shared + item.stash.get(_STARTED, []):
             report.sections.append((f"Logs in {workspace.root}", workspace.log_tails()))
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _in_own_cgroups():
+    with cgroups.own():
+        yield
 
 
 @pytest.fixture(scope="module")

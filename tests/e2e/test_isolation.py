@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import heddle, heddle_shell, ipc, reports, wait_until
+from harness import cgroups, heddle, heddle_shell, ipc, reports, wait_until
 from harness.gate import Gate
 from harness.site_files import CLIENT_ADDRESS
 
@@ -61,14 +61,9 @@ def diagnostics_of_master(cluster, script, memory_mb):
 
 
 def cgroups_of(cluster, task):
-    lines = Path(f"/proc/{cluster.container_pids(task)[0]}/cgroup").read_text().splitlines()
-    rows = [line.split(":") for line in lines if task in line]
-    assert rows, "this test needs root, and version 1 of control groups"
-    return {
-        name: Path(f"/sys/fs/cgroup/{name}{path}")
-        for _, names, path in rows
-        for name in names.split(",")
-    }
+    groups = cgroups.of(cluster.container_pids(task)[0])
+    assert task in str(groups.get("cpu")), "this test needs root, and version 1 of control groups"
+    return groups
 
 
 @either_way
@@ -192,7 +187,7 @@ def test_5000_containers_leave_nothing_behind(start_node):
             # The store's tables come and go as it compacts them.
             "descriptors": sum(each.resolve().suffix != ".sst" for each in descriptors),
             "files": [*node.home.glob("logs/*"), *node.home.glob("local/*/*/appcache/*")],
-            "groups": list(Path("/sys/fs/cgroup/pids").glob(f"**/heddle-*_{timestamp}_*")),
+            "groups": list(cgroups.of(node.process.pid)["pids"].glob(f"heddle-*_{timestamp}_*")),
             "keepers": list(node.home.glob("local/heddle-node/keepers/*")),
             "processes": sorted(cluster.pids()),
         }
