@@ -8,8 +8,10 @@ heddle_folder(
           masters.cc
           nodes.cc
           recovery.cc
+          reports/plan.cc
           reports/queue_reports.cc
           reports/reports.cc
+          reports/trend.cc
           rules/access.cc
           rules/asks.cc
           rules/queue_rules.cc

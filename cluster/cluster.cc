@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "cluster/rules/access.h"
+#include "cluster/rules/asks.h"
 #include "common/keys.h"
+#include "common/text.h"
 
 namespace heddle::cluster {
 
@@ -38,6 +40,32 @@ Status Cluster::Refresh(const Settings& settings, const User& user) {
   return {};
 }
 
+Result<std::string> Cluster::Hold(const std::string& queue, const User& user,
+                                  const std::string& reason) {
+  return SetHold(queue, user, ByOrderOf(user, reason));
+}
+
+Result<std::string> Cluster::Release(const std::string& queue, const User& user) {
+  return SetHold(queue, user, std::nullopt);
+}
+
+Result<std::string> Cluster::SetHold(const std::string& queue, const User& user,
+                                     const std::optional<std::string>& reason) {
+  ASSIGN_OR_RETURN(const std::string path, state_.scheduler.queues().Expand(Trim(queue)));
+  scheduler::HeldQueues held = state_.scheduler.run_limits().held_queues();
+  // A hold outlasts its queue, which may be made again on demand.
+  if (state_.scheduler.queues().At(path) == nullptr && !held.contains(path)) {
+    return Error(Code::kInvalid, "The queue {} does not exist. `heddle queue` lists them",
+                 Truncate(path, kMaxNameBytes));
+  }
+  RETURN_IF_ERROR(CheckQueueAdministrator(state_, path, user));
+  held.erase(path);
+  if (reason) held[path] = *reason;
+  state_.scheduler.SetHeldQueues(std::move(held));
+  if (state_.unsaved) state_.unsaved->held_queues = true;
+  return path;
+}
+
 void Cluster::Advance(Time now, Duration wall_clock_lead) {
   state_.wall_clock_lead = wall_clock_lead;
   state_.now = std::max(state_.now, now);
@@ -57,6 +85,7 @@ std::vector<Effect> Cluster::Settle() {
   nodes_.EndDrains();
   life_cycle_.GrantAll();
   life_cycle_.ForgetOldApplications();
+  state_.trend.Record(state_.scheduler, state_.wall_time());
   return std::exchange(state_.effects, {});
 }
 

@@ -6,6 +6,7 @@
 #include "cluster/jams.h"
 #include "cluster/masters.h"
 #include "cluster/nodes.h"
+#include "cluster/reports/plan.h"
 #include "cluster/reports/reports.h"
 #include "cluster/state.h"
 
@@ -39,6 +40,14 @@ class Cluster {
   // fails and changes nothing.
   Status Refresh(const Settings& settings, const User& user);
 
+  // A queue on hold takes submissions but starts none of them, and nor do those beneath it. What
+  // runs goes on. Both return its full path.
+  Result<std::string> Hold(const std::string& queue, const User& user, const std::string& reason);
+  Result<std::string> Release(const std::string& queue, const User& user);
+
+  // A dry run.
+  Result<Plan> Foresee(const PlanRequest& request) { return MakePlan(state_, request); }
+
   Applications& applications() { return applications_; }
   Masters& masters() { return masters_; }
   Nodes& nodes() { return nodes_; }
@@ -54,6 +63,10 @@ class Cluster {
   const State& state() const { return state_; }
 
  private:
+  // With no `reason`, it releases.
+  Result<std::string> SetHold(const std::string& queue, const User& user,
+                              const std::optional<std::string>& reason);
+
   State state_;
   Containers containers_{state_};
   Upkeep upkeep_{state_};

@@ -109,11 +109,26 @@ void Containers::Stop(const Container& container, const std::string& reason, boo
       effect::StopContainer{*container.node_name, container.id, reason, at_once});
 }
 
+void Containers::Remember(const Container& container, int exit_status) const {
+  if (container.stage != Container::Stage::kStarted) return;
+  Application& application = *container.application;
+  const auto slot = static_cast<size_t>(application.stints_ended++ % Application::kMaxStints);
+  if (slot == application.stints.size()) application.stints.emplace_back();
+  application.stints[slot] = container.Span(state_.wall_time(), exit_status);
+}
+
+void Containers::Discard(Container& container) {
+  Remember(container, ContainerExit::kStoppedByManager);
+  container.stage = Container::Stage::kGranted;  // The next AM has never heard of it.
+  Remove(container, {});
+}
+
 void Containers::Remove(Container& container, ContainerExit exit) {
   Application& application = *container.application;
   Prefetch(&application.usage);
   Prefetch(&application.mailbox);
   const ContainerId id = container.id;
+  Remember(container, exit.status);
   const bool unheard = container.stage == Container::Stage::kGranted;
   state_.scheduler.Release(container,
                            unheard && application.attempt().state == AttemptState::kRunning);

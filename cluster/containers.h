@@ -35,9 +35,13 @@ class Containers {
   // Frees its room and forgets it. The AM hears of the end if it heard of the grant; otherwise its
   // ask is put back.
   void Remove(Container& container, ContainerExit exit);
+  // The same, when its attempt has ended.
+  void Discard(Container& container);
 
  private:
   void NoteResized(Container& container, const Resources& change, Resize::Kind kind);
+  void Remember(const Container& container, int exit_status) const;
+
   State& state_;
 };
 

@@ -181,7 +181,7 @@ void LifeCycle::EndContainer(Container& container, ContainerExit exit) {
   suspects_.OnExit(container, exit.status);
   if (!container.is_master) return containers_.Remove(container, std::move(exit));
   Application& application = *container.application;
-  containers_.Remove(container, {});
+  containers_.Remove(container, {exit.status});
   OnMasterExit(application, exit);
 }
 
@@ -214,8 +214,7 @@ void LifeCycle::EndAttempt(Application& application, AttemptState end, Ending en
     const bool runs_task = container.stage == Container::Stage::kStarted && !container.is_master;
     if (ending == Ending::kKeepTasks && runs_task) continue;
     containers_.Stop(container, why, /*at_once=*/ending == Ending::kKillAll);
-    container.stage = Container::Stage::kGranted;  // The next AM has never heard of it.
-    containers_.Remove(container, {});
+    containers_.Discard(container);
   }
 }
 

@@ -144,6 +144,18 @@ struct ContainerInfo {
   Standing standing = Standing::kClaimed;  // Of its user.
 };
 
+// A container's time on its node. It is small, as many are kept.
+struct Stint {
+  int64_t number = 0;  // These two are of its id.
+  int32_t attempt = 0;
+  int32_t exit_status = 0;
+  const NodeName* node = nullptr;
+  Time start;
+  Time end;  // Time() while it lasts.
+  int32_t memory_mb = 0;
+  int32_t vcores = 0;
+};
+
 struct GrantedContainer : ContainerInfo {
   Time start_by;
   bool needs_node_token = false;  // The AM has no current token for this node.

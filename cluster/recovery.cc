@@ -9,6 +9,7 @@ void Recovery::Begin(int64_t epoch, Changes stored) {
   state_.unsaved = State::Unsaved();
   began_ = state_.now;
   if (stored.labels) labels_.Restore(*stored.labels);
+  if (stored.held_queues) state_.scheduler.SetHeldQueues(*stored.held_queues);
   for (const auto& [id, node] : stored.nodes) {
     if (node) std::ignore = labels_.Adopt(node->label);  // If it fails, so will the node's Join().
   }
@@ -104,6 +105,7 @@ Changes Recovery::TakeChanges() {
     changes.orders[id] = found == state_.orders.end() ? std::nullopt : std::optional(found->second);
   }
   if (unsaved.labels) changes.labels = labels_.Describe();
+  if (unsaved.held_queues) changes.held_queues = state_.scheduler.run_limits().held_queues();
   return changes;
 }
 

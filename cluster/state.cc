@@ -26,6 +26,20 @@ ContainerInfo Container::Info() const {
           .standing = application->submission.user.standing};
 }
 
+Stint Container::Span(Time end, int exit_status) const {
+  const auto narrow = [](int64_t amount) {
+    return static_cast<int32_t>(std::min<int64_t>(amount, INT32_MAX));
+  };
+  return {id.number,
+          id.attempt.number,
+          exit_status,
+          node_name,
+          created,
+          end,
+          narrow(size().memory_mb()),
+          narrow(size().vcores())};
+}
+
 std::vector<Container*> Application::Containers() const {
   std::vector<Container*> containers;
   if (claim == nullptr) return containers;

@@ -17,6 +17,7 @@
 #include <boost/intrusive/list.hpp>
 
 #include "cluster/records.h"
+#include "cluster/reports/trend.h"
 #include "cluster/settings.h"
 #include "cluster/stored.h"
 #include "cluster/usage_meter.h"
@@ -61,6 +62,7 @@ struct Container : scheduler::Grant {
   };
 
   ContainerInfo Info() const;
+  Stint Span(Time end, int exit_status) const;
 
   ContainerId id;
   Application* application = nullptr;
@@ -95,6 +97,8 @@ struct Mailbox {
 };
 
 struct Application : ApplicationFacts {
+  static constexpr int kMaxStints = 256;
+
   std::vector<Container*> Containers() const;  // By id.
   std::set<NodeId> NodesUsed() const;
   bool MayHoldContainers() const;
@@ -103,6 +107,8 @@ struct Application : ApplicationFacts {
   Mailbox mailbox;                  // Of the last attempt.
   absl::flat_hash_set<const NodeName*> nodes_used;
   UsageMeter usage;
+  std::vector<Stint> stints;  // The latest to end, as a ring.
+  int64_t stints_ended = 0;
   Preemptions preempted;
   bool has_done_work = false;  // It has started a task, or submitted a child.
   std::map<NodeId, std::vector<int>> failed_launches;  // With the attempts that they ended.
@@ -127,7 +133,7 @@ struct State {
   // What has changed since the store was last told.
   struct Unsaved {
     bool empty() const {
-      return applications.empty() && nodes.empty() && orders.empty() && !labels;
+      return applications.empty() && nodes.empty() && orders.empty() && !labels && !held_queues;
     }
 
     std::set<ApplicationId> applications;
@@ -135,6 +141,7 @@ struct State {
     std::set<NodeId> nodes;
     std::set<NodeId> orders;
     bool labels = false;
+    bool held_queues = false;
   };
 
   // It was running before a restart, and has not joined since.
@@ -217,6 +224,7 @@ struct State {
   // An application's deadline to start, that of its gang to assemble, or the end of its back-off.
   std::set<std::pair<Time, ApplicationId>> alarms;
   Standstill standstill;
+  Trend trend;
 
   int64_t epoch = 0;
   std::map<NodeId, AwaitedNode> awaited_nodes;

@@ -86,12 +86,15 @@ struct StoredLabels {
 // Records to replace, or with no value to remove. All that a store holds is the change from
 // nothing.
 struct Changes {
-  bool empty() const { return applications.empty() && nodes.empty() && orders.empty() && !labels; }
+  bool empty() const {
+    return applications.empty() && nodes.empty() && orders.empty() && !labels && !held_queues;
+  }
 
   std::map<ApplicationId, std::optional<StoredApplication>> applications;
   std::map<NodeId, std::optional<StoredNode>> nodes;
   std::map<NodeId, std::optional<NodeOrders>> orders;
   std::optional<StoredLabels> labels;
+  std::optional<std::map<std::string, std::string>> held_queues;  // Reasons, by path.
   std::vector<ApplicationId> submitted;  // Those of the applications that are new.
 };
 

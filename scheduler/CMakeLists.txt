@@ -32,6 +32,7 @@ heddle_folder(
           queues/shares.cc
           queues/user_limits.cc
           scheduler.cc
+          scheduler_nodes.cc
           sizing.cc
           wait_reason.cc
   USES common

@@ -48,6 +48,10 @@ std::optional<WaitReason> Diagnosis::Why(const App& app) const {
   }
   reason.size = group.size;
   reason.label = pool.label;
+  if (app.wants_master) {
+    reason.place = static_cast<int>(PlaceOf(app) - app.queue->line.begin()) + 1;
+    reason.line_length = static_cast<int>(app.queue->line.size());
+  }
   if (HasHolders(reason.kind)) reason.holders = Holders(reason, pool);
   return reason;
 }

@@ -165,9 +165,9 @@ void NodeIndex::AddHeld(Node& node, const Resources& change) {
   Refresh(node);
 }
 
-Rank NodeIndex::RankOf(const Node& node) const {
-  const int64_t free_mb = node.offered.memory_mb();
-  return {choice_ == NodeChoice::kPack ? free_mb : -free_mb, 0, node.sequence};
+Rank NodeIndex::RankOf(const Resources& offered, int64_t sequence) const {
+  const int64_t free_mb = offered.memory_mb();
+  return {choice_ == NodeChoice::kPack ? free_mb : -free_mb, 0, sequence};
 }
 
 void NodeIndex::Refresh(Node& node) {
@@ -199,7 +199,7 @@ void NodeIndex::Update(Level level) const {
       if (node->offered == Resources()) {
         rack->nodes.Clear(slot);
       } else {
-        rack->nodes.Set(slot, RankOf(*node), node->offered);
+        rack->nodes.Set(slot, RankOf(node->offered, node->sequence), node->offered);
       }
     }
   }
@@ -225,7 +225,10 @@ Node* NodeIndex::Find(const Pool& pool, const AskTable::Group& group, const Blac
     Node* best = nullptr;
     for (Node* node : Named(host)) {
       if (!group.size.FitsIn(node->offered) || !pool.Contains(*node)) continue;
-      if ((best == nullptr || RankOf(*node) < RankOf(*best)) && allowed(*node)) best = node;
+      if ((best == nullptr ||
+           RankOf(node->offered, node->sequence) < RankOf(best->offered, best->sequence)) &&
+          allowed(*node))
+        best = node;
     }
     if (best != nullptr) return best;
   }
@@ -247,7 +250,7 @@ Node* NodeIndex::FindFresh(const Pool& pool, const AskTable::Group& group,
     if (!group.size.FitsIn(node->offered)) continue;
     const std::optional<Nearness> nearness = NearnessOf(*node, group, blacklist);
     if (!nearness) continue;
-    const std::pair place(*nearness, RankOf(*node));
+    const std::pair place(*nearness, RankOf(node->offered, node->sequence));
     if ((best == nullptr || place < best_place) && filter(*node)) {
       best = node;
       best_place = place;

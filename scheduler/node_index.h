@@ -158,6 +158,9 @@ class NodeIndex {
   // Type by type, over all pools, in service or not. Nothing if there is no node.
   std::optional<Resources> LargestNode() const;
 
+  // Among nodes that are equally near, the least gets the next container.
+  Rank RankOf(const Resources& offered, int64_t sequence) const;
+
   // Oldest first.
   const std::map<int64_t, std::unique_ptr<Node>>& all() const { return nodes_; }
   int size() const { return static_cast<int>(nodes_.size()); }
@@ -170,7 +173,6 @@ class NodeIndex {
   void Refresh(Node& node);
   void Update(Level level) const;
   absl::InlinedVector<Pool*, 2> PoolsOf(const Node& node);
-  Rank RankOf(const Node& node) const;
   const std::vector<Node*>& Named(const std::string& name) const;
 
   Sizing sizing_;

@@ -9,11 +9,6 @@ namespace {
 
 using Until = MasterLines::Until;
 
-constexpr double kMaxDrift = 0.01;
-constexpr std::chrono::seconds kMaxReallotDelay{1};
-
-bool Always(const Hold& /*hold*/) { return true; }
-
 // From the lists of its application, which may be long, and of its node, which is short.
 void Unlist(const Grant& grant) {
   std::vector<Grant*>& own = grant.seat->app->grants;
@@ -39,9 +34,25 @@ Scheduler::Scheduler(std::shared_ptr<const Policy> policy, NodeChoice node_choic
 Status Scheduler::Reconfigure(std::shared_ptr<const Policy> policy) {
   RETURN_IF_ERROR(queues_.Reconfigure(std::move(policy)));
   Reallot();
-  holds_.DropIf(holds_.All(), Always);
+  holds_.DropAll(holds_.All());
   Start(run_limits_.Reconsider());
   return {};
+}
+
+void Scheduler::SetHeldQueues(HeldQueues queues) {
+  run_limits_.set_held_queues(std::move(queues));
+  std::vector<App*> caught;
+  for (auto& [sequence, app] : apps_) {
+    if (app.running && app.wants_master && app.grants.empty() &&
+        app.record.first_launched_at == kNever && run_limits_.HeldQueue(app) != nullptr) {
+      caught.push_back(&app);
+    }
+  }
+  for (App* app : caught) {
+    Suspend(*app);
+    Readmit(*app);
+  }
+  Start(run_limits_.Reconsider());
 }
 
 void Scheduler::Advance(Time now) {
@@ -55,80 +66,6 @@ Time Scheduler::next_deadline() const {
   return std::min({reallot_at_, gate_->next_deadline(), queues_.next_deadline(),
                    placer_.next_deadline(), holds_.next_deadline(),
                    unheard() == Resources() ? preemptor_.next_deadline() : kNever});
-}
-
-Pool& Scheduler::DefineLabel(const std::string& label, bool exclusive) {
-  const auto known = std::ranges::find(nodes_.pools(), label, &Pool::label);
-  Pool& pool = known == nodes_.pools().end() ? nodes_.AddPool(label) : *known;
-  pool.exclusive = exclusive;
-  Reallot();
-  return pool;
-}
-
-Node& Scheduler::AddNode(const NodeId& id, const std::string& rack, const Resources& capacity,
-                         int pool) {
-  Node& node = nodes_.Add(id, rack, capacity, nodes_.pools()[pool]);
-  gate_->OnNodeChanged(node);
-  NoteResized(node, node.capacity);
-  return node;
-}
-
-void Scheduler::SetOpen(Node& node, bool open) {
-  if (!open) {
-    holds_.DropIf(node.holds, Always);
-    gangs_.UnberthFrom(node);
-  }
-  nodes_.SetOpen(node, open);
-}
-
-void Scheduler::Refit(Node& node, const Resources& size, bool in_service) {
-  holds_.DropIf(node.holds, Always);
-  gangs_.UnberthFrom(node);
-  const Resources before = node.capacity;
-  gate_->OnNodeRemoved(node);
-  nodes_.Refit(node, size, in_service);
-  gate_->OnNodeChanged(node);
-  NoteResized(node, Max(node.capacity - before, before - node.capacity));
-}
-
-void Scheduler::Relabel(Node& node, int pool) {
-  holds_.DropIf(node.holds, Always);
-  gangs_.UnberthFrom(node);
-  std::map<int64_t, App*> tenants;
-  for (const Grant* grant : node.grants) tenants[grant->seat->app->sequence] = grant->seat->app;
-  for (const auto& [sequence, app] : tenants) Unseat(*app);
-  NoteResized(node, node.capacity);
-  gate_->OnNodeRemoved(node);
-  nodes_.Move(node, nodes_.pools()[pool]);
-  gate_->OnNodeChanged(node);
-  NoteResized(node, node.capacity);
-  for (const auto& [sequence, app] : tenants) Reseat(*app);
-}
-
-void Scheduler::RemoveNode(Node& node) {
-  SetOpen(node, false);
-  NoteResized(node, node.capacity);
-  gate_->OnNodeRemoved(node);
-  nodes_.Remove(node);
-}
-
-void Scheduler::NoteResized(const Node& node, const Resources& change) {
-  double part = 0;
-  for (int type = 0; type < Resources::kMaxTypes; ++type) {
-    if (change[type] == 0) continue;
-    part =
-        std::max(part, static_cast<double>(change[type]) /
-                           static_cast<double>(std::max(node.pool->capacity[type], change[type])));
-  }
-  drift_ += part;
-  reallot_at_ = std::min(reallot_at_, drift_ >= kMaxDrift ? now_ : now_ + kMaxReallotDelay);
-}
-
-void Scheduler::Reallot() {
-  ranking_.Reallot();
-  drift_ = 0;
-  reallot_at_ = kNever;
-  masters_relaxed_ = masters_changed_ = true;
 }
 
 App& Scheduler::AddApp(const ApplicationId& id, Queue& leaf, const std::string& user, int priority,
@@ -163,8 +100,10 @@ void Scheduler::Move(App& app, Queue& leaf) {
   const Queue& source = *app.queue;
   Unseat(app);
   run_limits_.Leave(app);
+  LeaveLine(app);
   queues_.Leave(app, now_);
   queues_.Enter(app, leaf);
+  JoinLine(app);
   run_limits_.Enter(app);
   Reseat(app);
   Start(run_limits_.Refill(source, app.user));
@@ -175,7 +114,9 @@ void Scheduler::SetPriority(App& app, int priority) {
   lines_.Leave(app);
   gate_->OnLeaving(app);
   if (!app.running) run_limits_.Leave(app);
+  LeaveLine(app);
   app.priority = priority;
+  JoinLine(app);
   if (!app.running) run_limits_.Enter(app);
   gate_->OnChanged(app);
   Start(std::array{&app});
@@ -210,7 +151,7 @@ void Scheduler::RemoveApp(App& app) {
 
 // Takes `app` out of every line and total, but leaves it its asks and its containers.
 void Scheduler::Unseat(App& app) {
-  holds_.DropIf(app.holds, Always);
+  holds_.DropAll(app.holds);
   gangs_.Unberth(app);
   lines_.Leave(app);
   gate_->OnLeaving(app);
@@ -290,7 +231,7 @@ void Scheduler::Reinstate(App& app, Grant& grant) {
 }
 
 void Scheduler::AskForMaster(App& app, std::span<const Ask> rows) {
-  app.wants_master = true;
+  if (!std::exchange(app.wants_master, true)) JoinLine(app);
   for (const Ask& row : rows) {
     app.asks.Set(row);
     if (row.location == kAnywhere) AskIn(app, row.pool);
@@ -350,10 +291,11 @@ void Scheduler::OnAsksChanged(App& app, bool reopen) {
 }
 
 void Scheduler::CancelAsks(App& app) {
-  holds_.DropIf(app.holds, Always);
+  holds_.DropAll(app.holds);
   gangs_.Unberth(app);
   lines_.Leave(app);
   placer_.CancelAlarm(app);
+  LeaveLine(app);
   app.wants_master = false;
   app.asks = {};
   app.growing.clear();
@@ -396,6 +338,32 @@ void Scheduler::SetGrowth(Grant& grant, const Resources& growth) {
   }
 }
 
+// Takes away its place among those that run. Readmit() must follow.
+void Scheduler::Suspend(App& app) {
+  Unseat(app);
+  run_limits_.Leave(app);
+  app.running = false;
+}
+
+// Behind those who wait for that place.
+void Scheduler::Readmit(App& app) {
+  Start(run_limits_.Refill(*app.queue, app.user));
+  run_limits_.Enter(app);
+  Reseat(app);
+}
+
+void Scheduler::JoinLine(const App& app) {
+  if (!app.wants_master) return;
+  app.queue->line.insert(PlaceOf(app), &app);
+  ++waiting_for_masters_;
+}
+
+void Scheduler::LeaveLine(const App& app) {
+  if (!app.wants_master) return;
+  app.queue->line.erase(PlaceOf(app));
+  --waiting_for_masters_;
+}
+
 // One that has a place among those that run, but no AM yet, may be waiting for a launcher to end.
 // So it gives that place to a child.
 void Scheduler::MakeWayForChildren() {
@@ -405,19 +373,11 @@ void Scheduler::MakeWayForChildren() {
   for (App* child : run_limits_.held_children()) {
     const std::vector<App*> leaving = run_limits_.InTheWayOf(*child, unstarted);
     if (leaving.empty()) continue;
-    for (App* app : leaving) {
-      Unseat(*app);
-      run_limits_.Leave(*app);
-      app->running = false;
-    }
+    for (App* app : leaving) Suspend(*app);
     run_limits_.Leave(*child);
     run_limits_.Enter(*child);
     Start(std::array{child});
-    for (App* app : leaving) {
-      Start(run_limits_.Refill(*app->queue, app->user));
-      run_limits_.Enter(*app);
-      Reseat(*app);
-    }
+    for (App* app : leaving) Readmit(*app);
     return MakeWayForChildren();
   }
 }

@@ -35,6 +35,8 @@ class Scheduler {
 
   // Takes up the queues of a policy of the same kind, or fails and changes nothing.
   Status Reconfigure(std::shared_ptr<const Policy> policy);
+  // Beneath them, an application that has never had an AM waits. The others go on.
+  void SetHeldQueues(HeldQueues queues);
 
   void Advance(Time now);
   Time next_deadline() const;
@@ -111,9 +113,12 @@ class Scheduler {
   const QueueTree& queues() const { return queues_; }
   const NodeIndex& nodes() const { return nodes_; }
   const MasterLines& lines() const { return lines_; }
+  const RunLimits& run_limits() const { return run_limits_; }
   const Placer& placer() const { return placer_; }
   const std::map<int64_t, App>& apps() const { return apps_; }
   bool anyone_waits() const { return ranking_.anyone_waits(); }
+  int waiting_apps() const { return ranking_.waiting_apps(); }
+  int waiting_for_masters() const { return waiting_for_masters_; }
 
  private:
   void NoteResized(const Node& node, const Resources& change);
@@ -123,6 +128,10 @@ class Scheduler {
   }
   void Review();
   void MakeWayForChildren();
+  void Suspend(App& app);
+  void Readmit(App& app);
+  void JoinLine(const App& app);
+  void LeaveLine(const App& app);
   Award Commit(const Placer::Choice& choice, MakeGrant make);
   void List(App& app, Grant& grant);
   AppSeat& SeatFor(App& app, const Grant& grant);
@@ -151,6 +160,7 @@ class Scheduler {
   std::map<int64_t, App> apps_;  // By sequence.
   int64_t apps_added_ = 0;
   int64_t grants_made_ = 0;
+  int waiting_for_masters_ = 0;
 
   // Nodes that come or go change every queue's guarantee. That is worked out once they add up to a
   // hundredth of a pool, or else after a second.

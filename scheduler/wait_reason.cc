@@ -30,7 +30,7 @@ std::string Running(const WaitReason& reason) {
       reason.count < reason.count_limit ? "; launchers leave a place for a child" : "");
 }
 
-std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
+std::string CauseOf(const WaitReason& reason, const ResourceTypes& types) {
   const std::string limit = types.Describe(reason.limit);
   const std::string in_use = types.Describe(Bounded(reason.in_use, reason.limit));
   const std::string task = types.Describe(reason.task);
@@ -97,6 +97,8 @@ std::string Cause(const WaitReason& reason, const ResourceTypes& types) {
       return "it waits briefly for room on a host or rack that it prefers";
     case Kind::kRestart:
       return "the ResourceManager has restarted, and some nodes have yet to say what runs on them";
+    case Kind::kQueueHeld:
+      return fmt::format("queue {} is on hold, {}", reason.queue, reason.hold_reason);
     case Kind::kPreemption:
       return fmt::format("{} will be preempted for it", Plural(reason.count, "container"));
   }
@@ -126,7 +128,8 @@ std::string_view WaitReason::KindName() const {
                                  "locality",
                                  "locality_wait",
                                  "preemption",
-                                 "restart"};
+                                 "restart",
+                                 "queue_held"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
@@ -144,8 +147,10 @@ void WaitReason::NameMaximum(const Seat& seat) {
   }
 }
 
+std::string WaitReason::Cause(const ResourceTypes& types) const { return CauseOf(*this, types); }
+
 std::string WaitReason::Describe(const ResourceTypes& types) const {
-  std::string text = fmt::format("Waiting for {}: {}.", types.Describe(size), Cause(*this, types));
+  std::string text = fmt::format("Waiting for {}: {}.", types.Describe(size), Cause(types));
   if (!setting.empty()) text += fmt::format(" The setting is {}.", setting);
   if (!reserved_node.empty()) text += fmt::format(" Room on {} is kept for it.", reserved_node);
   if (reserved_by_others != Resources()) {

@@ -37,6 +37,7 @@ struct WaitReason {
     kLocalityWait,  // There is room, but it waits a while for a nearer node.
     kPreemption,    // `count` containers are about to be killed for it.
     kRestart,       // Some nodes have not reported since.
+    kQueueHeld,     // By an administrator, for `hold_reason`.
   };
 
   // An application that has some of the room.
@@ -57,6 +58,8 @@ struct WaitReason {
   // Names the queue or the user of `seat`, and the setting behind its maximum.
   void NameMaximum(const Seat& seat);
 
+  // The clause that names the cause.
+  std::string Cause(const ResourceTypes& types) const;
   // One paragraph. It holds no times, so it changes only when the cause does.
   std::string Describe(const ResourceTypes& types) const;
 
@@ -77,6 +80,9 @@ struct WaitReason {
   std::vector<Holder> holders;  // The largest few.
   std::string standstill;       // The one that it is part of, in words.
   std::string closed_nodes;     // Those that take no work, in words.
+  std::string hold_reason;
+  int place = 0;  // From 1, among those in its queue that want an AM. 0 if it wants none.
+  int line_length = 0;
 };
 
 }  // namespace heddle::scheduler

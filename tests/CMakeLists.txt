@@ -25,16 +25,19 @@ heddle_test(
   cluster/access_test.cc
   cluster/allocate_test.cc
   cluster/crash_history.cc
+  cluster/hold_test.cc
   cluster/invariants.cc
   cluster/labels_test.cc
   cluster/life_cycle_test.cc
   cluster/operator_reports_test.cc
+  cluster/plan_test.cc
   cluster/property_test.cc
   cluster/random_site.cc
   cluster/recovery_test.cc
   cluster/refresh_test.cc
   cluster/sharing_property_test.cc
   cluster/site.cc
+  cluster/stints_test.cc
   cluster/test_cluster.cc
   cluster/upkeep_test.cc
   cluster/waiting_invariants.cc

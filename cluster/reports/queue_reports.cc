@@ -10,13 +10,17 @@ using scheduler::Queue;
 using scheduler::QueueSeat;
 using scheduler::Quota;
 
+ApplicationState StateOf(const scheduler::App& app) {
+  return static_cast<const Application*>(app.owner)->state;
+}
+
 QueueReport::Load LoadOf(const State& state, const Queue& queue) {
   QueueReport::Load load;
   if (const auto ended = state.outcomes.find(queue.path); ended != state.outcomes.end()) {
     load.applications = ended->second;
   }
   for (const auto& [sequence, app] : queue.apps) {
-    const ApplicationState stage = state.applications.at(app->id).state;
+    const ApplicationState stage = StateOf(*app);
     if (!HasEnded(stage)) ++load.applications[stage];
     for (const auto& [key, group] : app->asks.wanted()) {
       load +=
@@ -54,10 +58,10 @@ void AddShares(const State& state, const QueueSeat& seat, QueueReport& report) {
   report.reservations = seat.holds;
 }
 
-std::vector<QueueReport::UserLoad> UsersOf(const State& state, const Queue& queue) {
+std::vector<QueueReport::UserLoad> UsersOf(const Queue& queue) {
   std::map<std::string_view, QueueReport::UserLoad> loads;
   for (const auto& [sequence, app] : queue.apps) {
-    const bool waits = state.applications.at(app->id).state == ApplicationState::kAccepted;
+    const bool waits = StateOf(*app) == ApplicationState::kAccepted;
     ++(waits ? loads[app->user].waiting : loads[app->user].running);
   }
   for (const auto& [name, seat] : queue.seats[scheduler::Pool::kUnlabelled]->users) {
@@ -94,11 +98,13 @@ QueueReport DescribeQueue(const State& state, const Queue& queue, const User* vi
                      .may_administer = viewer == nullptr || MayAdminister(queue, *viewer),
                      .spec = queue.spec,
                      .load = LoadOf(state, queue),
-                     .users = UsersOf(state, queue)};
+                     .users = UsersOf(queue)};
   if (spec.stopped_by || queue.origin == Queue::Origin::kRemoved) {
     report.state =
         queue.app_count > 0 ? QueueReport::State::kDraining : QueueReport::State::kStopped;
   }
+  const scheduler::HeldQueues& held = state.scheduler.run_limits().held_queues();
+  if (const auto own = held.find(queue.path); own != held.end()) report.hold = own->second;
   AddShares(state, *queue.seats[scheduler::Pool::kUnlabelled], report);
   for (const auto& [name, child] : queue.children) {
     report.load += report.children.emplace_back(DescribeQueue(state, *child, viewer)).load;

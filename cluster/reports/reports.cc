@@ -37,6 +37,16 @@ std::string DescribeClosedNodes(const State& state) {
   return Join(sentences, " ");
 }
 
+bool Mentions(const Application& application, const std::string& words) {
+  const Submission& submission = application.submission;
+  const auto has = [&](const std::string& text) {
+    return ToLower(text).find(words) != std::string::npos;
+  };
+  return words.empty() || has(application.id().ToString()) || has(submission.name) ||
+         has(submission.user.name) || has(application.queue) || has(submission.type) ||
+         std::ranges::any_of(submission.tags, has);
+}
+
 bool Matches(const ApplicationFilter& filter, const Application& application, bool short_names) {
   const Submission& submission = application.submission;
   const auto passes = [](const auto& set, const auto& value) {
@@ -54,7 +64,8 @@ bool Matches(const ApplicationFilter& filter, const Application& application, bo
          (filter.tags.empty() || std::ranges::any_of(submission.tags, is_wanted_tag)) &&
          (!filter.name || filter.name == submission.name) &&
          within(filter.submitted_ms, application.submit_time) &&
-         within(filter.finished_ms, application.finish_time);
+         within(filter.finished_ms, application.finish_time) &&
+         Mentions(application, filter.search);
 }
 
 }  // namespace
@@ -177,6 +188,22 @@ Result<std::vector<ContainerInfo>> Reports::OfContainers(const AttemptId& id) co
   return reports;
 }
 
+Result<History> Reports::OfHistory(const ApplicationId& id) const {
+  History history;
+  ASSIGN_OR_RETURN(history.attempts, OfAttempts(id));
+  const Application& application = state_.applications.at(id);
+  const std::vector<Container*> live = application.Containers();
+  history.stints = application.stints;
+  for (const Container* each :
+       std::span(live).first(std::min<size_t>(live.size(), Application::kMaxStints))) {
+    history.stints.push_back(each->Span({}, 0));
+  }
+  history.left_out = application.stints_ended + std::ssize(live) - std::ssize(history.stints);
+  std::ranges::sort(history.stints, {},
+                    [](const Stint& stint) { return std::pair(stint.attempt, stint.number); });
+  return history;
+}
+
 std::vector<NodeReport> Reports::OfNodes() const {
   std::vector<NodeReport> reports;
   reports.reserve(state_.nodes.size());
@@ -208,6 +235,10 @@ ClusterReport Reports::OfCluster() const {
                        .largest_container = LargestContainer(),
                        .at_standstill = std::ssize(state_.standstill.members),
                        .store_fails = !state_.store_fault.ok(),
+                       .standstill = state_.standstill.text,
+                       .held_queues = state_.scheduler.run_limits().held_queues(),
+                       .present = Trend::Point::Of(state_.scheduler),
+                       .containers = std::ssize(state_.containers),
                        .grants = state_.grants,
                        .preemptions = state_.preemptions};
   for (const auto& seat : root.seats) {
@@ -220,6 +251,8 @@ ClusterReport Reports::OfCluster() const {
   }
   return report;
 }
+
+Trend::Points Reports::OfTrend() const { return state_.trend.points(); }
 
 std::vector<Label> Reports::OfLabels() const {
   std::vector<Label> labels;

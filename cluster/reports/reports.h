@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cluster/records.h"
+#include "cluster/reports/trend.h"
 #include "common/status.h"
 #include "scheduler/app_profile.h"
 #include "scheduler/queues/queue_spec.h"
@@ -67,6 +68,7 @@ struct ApplicationFilter {
   std::set<std::string> types;  // In lower case.
   std::set<std::string> tags;   // Any one will do.
   std::optional<std::string> name;
+  std::string search;  // In lower case. A part of its id, name, user, queue, type or a tag.
   bool only_viewable = false;
   std::pair<int64_t, int64_t> submitted_ms{0, std::numeric_limits<int64_t>::max()};
   std::pair<int64_t, int64_t> finished_ms{0, std::numeric_limits<int64_t>::max()};
@@ -76,6 +78,12 @@ struct ApplicationFilter {
 struct ApplicationPage {
   std::vector<ApplicationReport> reports;
   std::optional<ApplicationId> next;
+};
+
+struct History {
+  std::vector<AttemptReport> attempts;
+  std::vector<Stint> stints;  // In the order of their ids.
+  int64_t left_out = 0;
 };
 
 struct QueueReport {
@@ -101,6 +109,7 @@ struct QueueReport {
   std::string name;
   std::string path;
   State state = State::kRunning;
+  std::optional<std::string> hold;  // The reason, if it is itself on hold.
   std::optional<double> weight;
   int max_running = 0;
   bool may_be_preempted = false;
@@ -147,6 +156,10 @@ struct ClusterReport {
   Resources largest_container;
   int64_t at_standstill = 0;  // Applications.
   bool store_fails = false;
+  std::string standstill;
+  std::map<std::string, std::string> held_queues;
+  Trend::Point present;
+  int64_t containers = 0;
   int64_t grants = 0;  // These two are since the start.
   int64_t preemptions = 0;
 };
@@ -175,6 +188,8 @@ class Reports {
   // Only live containers are known.
   Result<ContainerInfo> OfContainer(const ContainerId& id) const;
   Result<std::vector<ContainerInfo>> OfContainers(const AttemptId& id) const;
+  // Its first containers that run, and its latest that have ended since the start.
+  Result<History> OfHistory(const ApplicationId& id) const;
 
   std::vector<NodeReport> OfNodes() const;
   std::optional<NodeReport> OfNode(const NodeId& id) const;
@@ -184,6 +199,7 @@ class Reports {
   std::optional<QueueReport> OfQueue(const std::string& name) const;
 
   ClusterReport OfCluster() const;
+  Trend::Points OfTrend() const;
 
   std::vector<Label> OfLabels() const;
   // Also of hosts that have been given one, with port 0.

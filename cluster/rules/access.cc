@@ -1,6 +1,7 @@
 #include "cluster/rules/access.h"
 
 #include "common/keys.h"
+#include "common/text.h"
 
 namespace heddle::cluster {
 namespace {
@@ -42,6 +43,11 @@ Status CheckAdministrator(const AccessSettings& access, const User& user) {
                user.name, keys::kAdministrators.name);
 }
 
+Status CheckQueueAdministrator(const State& state, std::string_view path, const User& user) {
+  if (state.access.enabled && MayAdminister(NearestQueue(state, path), user)) return {};
+  return CheckAdministrator(state.access, user);
+}
+
 Status CheckSubmitter(const State& state, const Queue& leaf, const User& user) {
   const bool in_force =
       state.access.enabled || state.scheduler.policy().rules().always_checks_submit;
@@ -50,6 +56,12 @@ Status CheckSubmitter(const State& state, const Queue& leaf, const User& user) {
                "User {} does not have permission to submit to queue {}: no access control list of "
                "that queue, or of one above it, names the user or one of the user's groups",
                user.name, leaf.path);
+}
+
+std::string ByOrderOf(const User& user, const std::string& reason) {
+  constexpr size_t kMaxReasonBytes = 1024;
+  return fmt::format("by order of {}{}{}", user.name, reason.empty() ? "" : ", ",
+                     Truncate(reason, kMaxReasonBytes));
 }
 
 Status CheckRight(const State& state, const Application& application, const User& user,

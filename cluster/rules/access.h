@@ -16,7 +16,12 @@ bool MayAdminister(const scheduler::Queue& queue, const User& user);
 bool IsBound(const State& state, const User& user);
 
 Status CheckAdministrator(const AccessSettings& access, const User& user);
+// Passes the cluster's administrators, and while ACLs are on, the queue's.
+Status CheckQueueAdministrator(const State& state, std::string_view path, const User& user);
 Status CheckSubmitter(const State& state, const scheduler::Queue& leaf, const User& user);
+
+// How an administrator's order is shown: "by order of ann, new disks".
+std::string ByOrderOf(const User& user, const std::string& reason);
 
 // The owner has both rights, and so have the administrators of the cluster and of the queue.
 Status CheckRight(const State& state, const Application& application, const User& user,

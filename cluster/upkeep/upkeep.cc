@@ -15,11 +15,6 @@ using Service = NodeOrders::Service;
 constexpr std::chrono::seconds kLookInterval{1};
 constexpr size_t kMaxReasonBytes = 1024;
 
-std::string By(const User& user, const std::string& reason) {
-  return fmt::format("by order of {}{}{}", user.name, reason.empty() ? "" : ", ",
-                     Truncate(reason, kMaxReasonBytes));
-}
-
 // The entry of `list` that names `node`.
 template <typename List>
 auto FindIn(const List& list, const Node& node) {
@@ -72,7 +67,8 @@ Result<std::vector<NodeId>> Upkeep::Order(Names names, const User& user, const C
 Result<std::vector<NodeId>> Upkeep::Cordon(Names names, const User& user,
                                            const std::string& reason) {
   return Order(names, user, [&](Node&, NodeOrders& orders) {
-    orders = {.service = Service::kCordoned, .reason = By(user, reason), .size = orders.size};
+    orders = {
+        .service = Service::kCordoned, .reason = ByOrderOf(user, reason), .size = orders.size};
   });
 }
 
@@ -81,7 +77,7 @@ Result<std::vector<NodeId>> Upkeep::Drain(Names names, const User& user, const s
   return Order(names, user, [&](Node&, NodeOrders& orders) {
     if (orders.service == Service::kDrained) return;
     orders = {.service = Service::kDraining,
-              .reason = By(user, reason),
+              .reason = ByOrderOf(user, reason),
               .deadline = DeadlineAfter(timeout.value_or(lists_.drain_timeout)),
               .size = orders.size};
   });

@@ -10,6 +10,7 @@ namespace {
 constexpr const char* kHeaderKey = "header";
 constexpr const char* kKeysKey = "keys";
 constexpr const char* kLabelsKey = "labels";
+constexpr const char* kHeldQueuesKey = "held_queues";
 constexpr std::string_view kNodePrefix = "node_";
 constexpr std::string_view kOrdersPrefix = "orders_";
 
@@ -76,6 +77,16 @@ cluster::StoredLabels DecodeLabels(const store::Labels& wire) {
   return labels;
 }
 
+std::string EncodeHeldQueues(const std::map<std::string, std::string>& reasons) {
+  store::HeldQueues wire;
+  for (const auto& [path, reason] : reasons) {
+    store::HeldQueues::Queue& queue = *wire.add_queues();
+    queue.set_path(path);
+    queue.set_reason(reason);
+  }
+  return wire.SerializeAsString();
+}
+
 Status ReadRecord(const std::string& key, const std::string& bytes, const ResourceTypes& types,
                   StoreContents& contents) {
   if (key == kKeysKey) {
@@ -83,6 +94,10 @@ Status ReadRecord(const std::string& key, const std::string& bytes, const Resour
   } else if (key == kLabelsKey) {
     ASSIGN_OR_RETURN(const auto wire, rpc::ParseMessage<store::Labels>(bytes));
     contents.cluster.labels = DecodeLabels(wire);
+  } else if (key == kHeldQueuesKey) {
+    ASSIGN_OR_RETURN(const auto wire, rpc::ParseMessage<store::HeldQueues>(bytes));
+    auto& reasons = contents.cluster.held_queues.emplace();
+    for (const auto& queue : wire.queues()) reasons[queue.path()] = queue.reason();
   } else if (key.starts_with(kNodePrefix)) {
     ASSIGN_OR_RETURN(const auto wire, rpc::ParseMessage<store::Node>(bytes));
     contents.cluster.nodes[rpc::FromWire(wire.id())] = {
@@ -144,6 +159,7 @@ rpc::Writes EncodeChanges(const cluster::Changes& changes, const ResourceTypes& 
     if (orders) value = EncodeOrders(id, *orders, types);
   }
   if (changes.labels) writes[kLabelsKey] = EncodeLabels(*changes.labels);
+  if (changes.held_queues) writes[kHeldQueuesKey] = EncodeHeldQueues(*changes.held_queues);
   return writes;
 }
 

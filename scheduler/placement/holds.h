@@ -34,6 +34,9 @@ class Holds {
   // Its container is about to be granted on `node`.
   void Redeem(Hold& hold, const Node& node);
   void DropIf(std::vector<Hold*> holds, absl::FunctionRef<bool(const Hold&)> condition);
+  void DropAll(std::vector<Hold*> holds) {
+    DropIf(std::move(holds), [](const Hold&) { return true; });
+  }
 
   // Call it when `node` has been given or has lost `change`, once its `used` says so.
   void OnNodeChanged(Node& node, const Resources& change);

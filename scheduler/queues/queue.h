@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <memory>
@@ -137,6 +138,7 @@ struct Queue {
   std::vector<std::unique_ptr<QueueSeat>> seats;  // By the pool's index.
 
   std::map<int64_t, App*> apps;  // By sequence.
+  std::vector<const App*> line;  // Those that want an AM, the Earlier first.
   std::map<std::string, int, std::less<>> apps_by_user;
   int app_count = 0;  // With those beneath it.
   int running = 0;    // Those of them that RunLimits has let in.
@@ -226,6 +228,11 @@ struct Earlier {
            std::tuple(a->priority, a->is_child(), b->sequence);
   }
 };
+
+// Where `app` stands in its queue's line, or would.
+inline auto PlaceOf(const App& app) {
+  return std::ranges::lower_bound(app.queue->line, &app, Earlier());
+}
 
 // Shows `visit` each application of `queue` and of those beneath it.
 template <typename Visit>

@@ -46,6 +46,8 @@ class QueueTree {
   // Makes it if need be. Unless an application enters it at once, call Sweep().
   Result<Queue*> Obtain(std::string_view path);
   void Sweep(Queue& leaf);
+  // Removes it, unless it is declared or has an application.
+  void Prune(Queue& queue);
 
   void Enter(App& app, Queue& leaf);
   void Leave(App& app, Time now);
@@ -74,7 +76,6 @@ class QueueTree {
   void Declare(Queue& queue, QueueSpec::Pointer spec);
   void Undeclare(Queue& queue);
   void Remove(Queue& queue);
-  void Prune(Queue& queue);
   void SetExpiry(Queue& queue, Time expiry);
 
   std::shared_ptr<const Policy> policy_;

@@ -53,6 +53,7 @@ class Ranking {
   void Close(Pool& pool);
 
   bool anyone_waits() const { return waiting_apps_ > 0; }
+  int waiting_apps() const { return waiting_apps_; }
 
  private:
   const Sizing& sizing() const { return queues_.policy().rules().sizing; }

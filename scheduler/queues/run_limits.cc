@@ -24,10 +24,17 @@ const Queue* RunLimits::FullQueue(const App& app) {
   return queue;
 }
 
+const Queue* RunLimits::HeldQueue(const App& app) const {
+  const Queue* queue = held_queues_.empty() || app.parent != nullptr ? nullptr : app.queue;
+  while (queue != nullptr && !held_queues_.contains(queue->path)) queue = queue->parent;
+  return queue;
+}
+
 bool RunLimits::IsFull(const std::string& user, bool for_launcher) const {
-  const Account& account = users_.at(user);
-  return IsAtLimit(account.running, account.launchers,
-                   queues_.policy().rules().MaxRunningOf(user).value, for_launcher);
+  const int limit = queues_.policy().rules().MaxRunningOf(user).value;
+  const auto account = users_.find(user);
+  if (account == users_.end()) return limit <= 0;
+  return IsAtLimit(account->second.running, account->second.launchers, limit, for_launcher);
 }
 
 void RunLimits::Enter(App& app) {
@@ -37,6 +44,10 @@ void RunLimits::Enter(App& app) {
 }
 
 bool RunLimits::TryToRun(App& app) {
+  if (HeldQueue(app) != nullptr) {
+    on_hold_.insert(&app);
+    return false;
+  }
   const Queue* full = FullQueue(app);
   app.running = full == nullptr && !IsFull(app.user, app.is_launcher());
   if (app.running) {
@@ -69,6 +80,7 @@ void RunLimits::Count(const App& app, int change) {
 }
 
 void RunLimits::StepOutOfLine(App& app) {
+  if (on_hold_.erase(&app) > 0) return;
   const Queue* queue = held_by_.extract(&app).mapped();
   Line& line = LineAt(queue, app);
   line.erase(&app);
@@ -108,7 +120,7 @@ std::vector<App*> RunLimits::Refill(const Queue& leaf, const std::string& user) 
 }
 
 std::vector<App*> RunLimits::Reconsider() {
-  Line waiting;
+  Line waiting = on_hold_;
   for (const auto& [app, queue] : held_by_) waiting.insert(app);
   std::vector<App*> started;
   for (App* app : waiting) {
@@ -144,6 +156,11 @@ std::vector<App*> RunLimits::InTheWayOf(const App& child, std::span<App* const> 
 }
 
 std::optional<WaitReason> RunLimits::Refusal(const App& app) const {
+  if (const Queue* held = HeldQueue(app)) {
+    return WaitReason{.kind = WaitReason::Kind::kQueueHeld,
+                      .queue = held->path,
+                      .hold_reason = held_queues_.at(held->path)};
+  }
   if (const Queue* full = FullQueue(app)) {
     return WaitReason{.kind = WaitReason::Kind::kQueueRunning,
                       .queue = full->path,
@@ -156,7 +173,7 @@ std::optional<WaitReason> RunLimits::Refusal(const App& app) const {
   return WaitReason{.kind = WaitReason::Kind::kUserRunning,
                     .user = app.user,
                     .setting = limit.setting,
-                    .count = users_.at(app.user).running,
+                    .count = users_.contains(app.user) ? users_.at(app.user).running : 0,
                     .count_limit = limit.value};
 }
 

@@ -15,6 +15,9 @@
 
 namespace heddle::scheduler {
 
+// The paths of the queues that an administrator has put on hold, each with the reason.
+using HeldQueues = std::map<std::string, std::string>;
+
 // Limits how many applications run in each queue, and for each user. One that must wait stands in
 // line at one limit that holds it, and is looked at again only when that limit has room.
 class RunLimits {
@@ -31,6 +34,13 @@ class RunLimits {
   // limits.
   std::vector<App*> Refill(const Queue& leaf, const std::string& user);
   std::vector<App*> Reconsider();
+
+  // No application starts to run beneath them, but for a running launcher's child. Reconsider()
+  // must follow.
+  void set_held_queues(HeldQueues queues) { held_queues_ = std::move(queues); }
+  const HeldQueues& held_queues() const { return held_queues_; }
+  // The queue on hold that keeps `app` from starting, or null.
+  const Queue* HeldQueue(const App& app) const;
 
   // Launchers' children that a limit holds back.
   const std::set<App*, Earlier>& held_children() const { return held_children_; }
@@ -65,6 +75,8 @@ class RunLimits {
   absl::node_hash_map<std::pair<const Queue*, bool>, Line> queue_lines_;
   absl::flat_hash_map<App*, const Queue*> held_by_;  // Null stands for its user.
   Line held_children_;
+  HeldQueues held_queues_;
+  Line on_hold_;
 };
 
 }  // namespace heddle::scheduler

@@ -188,6 +188,12 @@ class Checker {
     scheduler::ForEachApp(queue,
                           [&](const scheduler::App& app) { running += app.running ? 1 : 0; });
     Require(queue.running == running, "a queue knows how many applications run");
+    std::vector<const scheduler::App*> line;
+    for (const auto& [sequence, app] : queue.apps) {
+      if (app->wants_master) line.push_back(app);
+    }
+    std::ranges::sort(line, scheduler::Earlier());
+    Require(queue.line == line, "a queue's line has those that want an AM, in order");
     for (const auto& seat : queue.seats) {
       CheckSeat(*seat);
       for (const auto& [name, user] : seat->users) CheckSeat(*user);

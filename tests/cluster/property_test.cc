@@ -139,6 +139,10 @@ class History : private Dice {
           cluster_->labels().Assign({{TestCluster::IdOf(Host()), Label()}}, false, Someone()));
     }
     if (OneIn(2)) Maintain(TestCluster::IdOf(Host()));
+    const std::string queue = OneIn(4) ? "root" : Pick(leaves_);
+    std::ignore =
+        OneIn(5) ? cluster_->Hold(queue, Someone(), "") : cluster_->Release(queue, Someone());
+    std::ignore = cluster_->Foresee({Someone(), Pick(leaves_), Label(), Size(), 1 + Below(9)});
   }
 
   // The node may be unknown.

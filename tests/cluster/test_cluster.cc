@@ -14,6 +14,7 @@ void Apply(const Changes& changes, Changes& stored) {
   apply(changes.nodes, stored.nodes);
   apply(changes.orders, stored.orders);
   if (changes.labels) stored.labels = changes.labels;
+  if (changes.held_queues) stored.held_queues = changes.held_queues;
 }
 
 TestCluster::TestCluster(const Site& site)

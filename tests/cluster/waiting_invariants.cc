@@ -112,6 +112,8 @@ bool IsTrue(const State& state, const App& app, const WaitReason& reason) {
       return AnyNode(state, pool, offers) && !HasPlace(state, seat, group);
     case Kind::kLocalityWait:
       return app.locality_alarm != kNever;
+    case Kind::kQueueHeld:
+      return !app.running && state.scheduler.run_limits().held_queues().contains(reason.queue);
     case Kind::kRestart:
       return state.scheduler.unheard() != Resources();
     case Kind::kPreemption:
