@@ -29,3 +29,6 @@ set_target_properties(zookeeper PROPERTIES IMPORTED_LOCATION ${ZOOKEEPER_LIBRARY
 find_library(PROMETHEUS_LIBRARY prometheus-cpp-core REQUIRED)
 add_library(prometheus UNKNOWN IMPORTED)
 set_target_properties(prometheus PROPERTIES IMPORTED_LOCATION ${PROMETHEUS_LIBRARY})
+
+# The web UI's charts. It is built into the binary.
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)

@@ -13,11 +13,6 @@ namespace {
 constexpr int kMaxSubstitutions = 20;  // Hadoop's limit.
 constexpr int kMaxFiles = 1000;
 
-std::optional<std::string> Environment(std::string_view name) {
-  const char* value = std::getenv(std::string(name).c_str());
-  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
-}
-
 // "NAME", "NAME-default" or "NAME:-default", with the shell's meanings.
 std::optional<std::string> EnvironmentOrDefault(std::string_view expression) {
   const size_t dash = expression.find('-');
@@ -50,6 +45,11 @@ std::optional<std::string> Field(const XmlElement& property, const std::string& 
 }
 
 }  // namespace
+
+std::optional<std::string> Environment(std::string_view name) {
+  const char* value = std::getenv(std::string(name).c_str());
+  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
+}
 
 fs::path DefaultStateFolder() {
   const fs::path home = Environment("HOME").value_or(Account::Self().home);

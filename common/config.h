@@ -86,6 +86,9 @@ class Config {
   std::vector<std::string> errors_;
 };
 
+// A variable of this process.
+std::optional<std::string> Environment(std::string_view name);
+
 // Where state is kept unless the site sets hadoop.tmp.dir. Unlike /tmp, it outlives a reboot.
 fs::path DefaultStateFolder();
 

@@ -70,7 +70,13 @@ inline const AddressKey kAdminAddress{"yarn.resourcemanager.admin.address",
                                       "Serves `yarn rmadmin`."};
 inline const AddressKey kWebAddress{
     "yarn.resourcemanager.webapp.address", "${yarn.resourcemanager.hostname}:8088",
-    "Serves REST and metrics, and says which ResourceManager is active."};
+    "Serves the web UI, REST and metrics, and says which ResourceManager is active."};
+inline const PortKey kProxyPort{
+    "heddle.resourcemanager.proxy.port", "0",
+    "Serves applications' own pages to browsers. 0 takes 9099, or else a free port."};
+inline const TextKey kOuterProxy{
+    "yarn.web-proxy.address", "",
+    "A proxy that runs apart, such as Hadoop's. Tracking URLs then lead there."};
 inline const ListKey kAllowedHosts{
     "heddle.security.allowed-hosts", "",
     "Names, addresses and ranges, such as `10.1.0.0/16`, from which clients may call under any "

@@ -30,6 +30,7 @@ class ManagerLink {
       : settings_(settings), credential_(std::move(credential)), handlers_(std::move(handlers)) {}
 
   void Connect() { Dial(); }
+  bool is_joined() const { return stream_ != nullptr && is_welcomed_; }
 
   // It is dropped if there is no connection: the next Hello makes up for that.
   void Send(const node::NodeMessage& message);

@@ -132,6 +132,7 @@ class NodeManager {
         protocol_.SetManager(order.welcome().cluster_timestamp());
         containers_.set_keeps_unheard(order.welcome().has_store());
         protocol_.SetKeys(order.welcome().keys());
+        web_.set_manager_url(order.welcome().web_url());
         if (on_ready_) std::exchange(on_ready_, nullptr)(node_.id.ToString());
         return;
       case node::ManagerMessage::kKeys:
@@ -210,7 +211,8 @@ class NodeManager {
   ContainerProtocol protocol_{node_, applications_, containers_};
   LogReader logs_;
   Pages pages_;
-  WebServer web_{node_, pages_, std::bind_front(&NodeManager::AskAboutReader, this)};
+  WebServer web_{node_, pages_, std::bind_front(&NodeManager::AskAboutReader, this),
+                 [this] { return link_.is_joined(); }};
   LogSizeWatch log_watch_{node_.settings, containers_};
   ManagerLink link_;
   OnReady on_ready_;

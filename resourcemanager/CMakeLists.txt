@@ -1,9 +1,17 @@
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+set(embedded ${PROJECT_BINARY_DIR}/generated/web_ui.cc)
+file(GLOB ui CONFIGURE_DEPENDS web/ui/*.css web/ui/*.html web/ui/*.js web/ui/*.svg)
+heddle_embed(${embedded} resourcemanager/web/pages.h heddle::resourcemanager::web::EmbeddedFiles
+             ${ui} ${CHART_JS})
+
 heddle_folder(
   SOURCES access/gate.cc
           access/groups.cc
           access/rules.cc
           api/admin_service.cc
           api/applications_service.cc
+          api/cluster_service.cc
+          api/listing.cc
           api/masters_service.cc
           api/nodes_service.cc
           api/wire.cc
@@ -35,7 +43,10 @@ heddle_folder(
           web/applications.cc
           web/cluster.cc
           web/front.cc
+          web/gateway.cc
           web/monitoring.cc
+          web/pages.cc
+          web/proxy.cc
           web/queues.cc
           web/requests.cc
           web/rest_api.cc
@@ -43,5 +54,6 @@ heddle_folder(
           zoo/session.cc
           zoo/settings.cc
           zoo/zoo_store.cc
+          ${embedded}
   USES common proto scheduler admission cluster rpc
   PRIVATE absl::strings absl::time Boost::url nlohmann_json::nlohmann_json re2::re2 zookeeper)

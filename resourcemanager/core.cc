@@ -7,9 +7,11 @@
 
 namespace heddle::resourcemanager {
 
-Core::Core(cluster::Settings settings, Gate& gate, std::unique_ptr<rpc::Store> store, int64_t epoch,
-           cluster::Changes stored, std::function<bool()> is_leader, OnEffect on_effect)
-    : gate_(gate),
+Core::Core(cluster::Settings settings, Links links, Gate& gate, std::unique_ptr<rpc::Store> store,
+           int64_t epoch, cluster::Changes stored, std::function<bool()> is_leader,
+           OnEffect on_effect)
+    : links_(std::move(links)),
+      gate_(gate),
       is_leader_(std::move(is_leader)),
       on_effect_(std::move(on_effect)),
       has_store_(store != nullptr),
@@ -76,6 +78,7 @@ void Core::CarryAfterFault(const cluster::effect::StartContainer& start) {
 }
 
 void Core::OnStoreHealth(const Status& fault) {
+  store_fault_ = fault;
   LOG(WARNING) << (fault.ok() ? "The store can be written again" : fault.message());
   Tell([fault](cluster::Cluster& cluster) { cluster.applications().NoteStoreFault(fault); });
 }

@@ -6,6 +6,7 @@
 
 #include "cluster/cluster.h"
 #include "resourcemanager/access/gate.h"
+#include "resourcemanager/links.h"
 #include "resourcemanager/store/journal.h"
 #include "rpc/net/event_loop.h"
 #include "rpc/reply.h"
@@ -26,8 +27,8 @@ class Core {
 
   // `stored` is what `store` holds. With no store, it and `epoch` are ignored. Once `is_leader` has
   // said no, results and effects are dropped.
-  Core(cluster::Settings settings, Gate& gate, std::unique_ptr<rpc::Store> store, int64_t epoch,
-       cluster::Changes stored, std::function<bool()> is_leader, OnEffect on_effect);
+  Core(cluster::Settings settings, Links links, Gate& gate, std::unique_ptr<rpc::Store> store,
+       int64_t epoch, cluster::Changes stored, std::function<bool()> is_leader, OnEffect on_effect);
   ~Core();
 
   // These never change, so any thread may read them.
@@ -35,8 +36,10 @@ class Core {
   const ResourceTypes& types() const { return settings().types; }
   Time start_time() const { return cluster_.state().start_time; }
   std::string_view scheduler_name() const { return settings().policy->rules().name; }
+  const Links& links() const { return links_; }
 
   bool has_store() const { return has_store_; }
+  const Status& store_fault() const { return store_fault_; }
   Status CheckStorable(const cluster::Submission& submission) const;
 
   Gate& gate() { return gate_; }
@@ -107,10 +110,12 @@ class Core {
   void CarryAfterFault(const cluster::effect::StartContainer& start);
   void OnStoreHealth(const Status& fault);
 
+  const Links links_;
   Gate& gate_;
   std::function<bool()> is_leader_;
   OnEffect on_effect_;
   int calls_in_flight_ = 0;
+  Status store_fault_;
   const bool has_store_;
   const size_t max_record_bytes_;
   Journal journal_;

@@ -2,31 +2,23 @@
 
 #include <glog/logging.h>
 
+#include "common/keys.h"
 #include "common/text.h"
 #include "resourcemanager/ha/ha_protocol.h"
 #include "resourcemanager/hadoop/admin_protocol.h"
 #include "resourcemanager/hadoop/client_protocol.h"
 #include "resourcemanager/hadoop/master_protocol.h"
-#include "rpc/grpc/methods.h"
 
 namespace heddle::resourcemanager {
-
-namespace {
-
-// An AM's calls carry a token instead, and a node is no user.
-std::optional<Gate::Service> ServiceOf(std::string_view path) {
-  if (path.starts_with("/heddle.v1.Masters/") || path == rpc::methods::kJoin) return std::nullopt;
-  const bool is_clients =
-      path.starts_with("/heddle.v1.Applications/") || path == rpc::methods::kListNodes.path;
-  return is_clients ? Gate::Service::kClient : Gate::Service::kAdmin;
-}
-
-}  // namespace
 
 Ports::Ports(const Settings& settings, size_t self, Gate& gate,
              std::optional<rpc::ClusterCredential> credential)
     : member_(settings.members.all[self]),
       gate_(gate),
+      proxy_{{member_.ListenAt(member_.web).address.host, settings.proxy_port},
+             std::string(keys::kProxyPort.name),
+             settings.outer_proxy ? 0 : Settings::kUsualProxyPort},
+      outer_proxy_(settings.outer_proxy),
       client_({.protocols = {ClientProtocol::kName},
                .listen = member_.ListenAt(member_.client),
                .max_call_bytes = settings.max_call_bytes,
@@ -44,14 +36,14 @@ Ports::Ports(const Settings& settings, size_t self, Gate& gate,
               .admit = std::bind_front(&Gate::Admit, &gate, Gate::Service::kAdmin)}),
       grpc_({std::bind_front(&Gate::Screen, &gate),
              [&gate](std::string_view path, const rpc::Origin& origin, const rpc::Claim& claim) {
-               return gate.Admit(ServiceOf(path), origin, claim);
+               return gate.Admit(Gate::ServiceOf(path), origin, claim);
              },
              std::move(credential)}) {
   Excuse({Code::kUnavailable, "The ResourceManager is starting"}, /*holds=*/false);
 }
 
 Status Ports::Open(const std::function<bool(const rpc::ListenAddress&)>& is_needed,
-                   rpc::HttpHandler on_web) {
+                   rpc::HttpHandler on_web, rpc::HttpHandler on_proxy) {
   ASSIGN_OR_RETURN(member_.client.address.port, client_.Listen());
   ASSIGN_OR_RETURN(member_.master.address.port, master_.Listen());
   if (Status admin = admin_.Listen().status(); !admin.ok()) {
@@ -60,10 +52,22 @@ Status Ports::Open(const std::function<bool(const rpc::ListenAddress&)>& is_need
   }
   Result<std::unique_ptr<rpc::Listener>> web =
       rpc::ServeHttp(member_.ListenAt(member_.web), std::move(on_web));
-  if (web.ok()) web_listener_ = std::move(*web);
-  if (web.ok() || is_needed(member_.web)) return web.status();
-  LOG(WARNING) << web.status().message() << ". The REST API is not served";
+  if (!web.ok()) {
+    if (is_needed(member_.web)) return web.status();
+    LOG(WARNING) << web.status().message() << ". The web UI and the REST API are not served";
+    return {};
+  }
+  web_listener_ = std::move(*web);
+  member_.web.address.port = web_listener_->port();
+  ASSIGN_OR_RETURN(proxy_listener_, rpc::ServeHttp(proxy_, std::move(on_proxy)));
+  proxy_.address.port = proxy_listener_->port();
   return {};
+}
+
+Links Ports::links() const {
+  Address web = member_.web.address;
+  if (web.host == "0.0.0.0" || web.host == "::") web.host = rpc::HostName();
+  return {fmt::format("http://{}", web), fmt::format("http://{}", outer_proxy_.value_or(web))};
 }
 
 Status Ports::OpenGrpc() {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "resourcemanager/access/gate.h"
+#include "resourcemanager/links.h"
 #include "resourcemanager/settings.h"
 #include "rpc/grpc/server.h"
 #include "rpc/http/server.h"
@@ -18,9 +19,10 @@ class Ports {
   Ports(const Settings& settings, size_t self, Gate& gate,
         std::optional<rpc::ClusterCredential> credential);
 
-  // Hadoop's four. It can do without the admin and web ports, unless `is_needed` says otherwise.
+  // Hadoop's four, and the proxy's. It can do without the admin and web ports, unless `is_needed`
+  // says otherwise.
   Status Open(const std::function<bool(const rpc::ListenAddress&)>& is_needed,
-              rpc::HttpHandler on_web);
+              rpc::HttpHandler on_web, rpc::HttpHandler on_proxy);
 
   // Only an active one listens there, which is how nodes and standbys know it.
   Status OpenGrpc();
@@ -35,6 +37,8 @@ class Ports {
 
   // With the ports that it has got.
   const Member& member() const { return member_; }
+  int proxy_port() const { return proxy_.address.port; }
+  Links links() const;
 
   rpc::IpcServer& client() { return client_; }
   rpc::IpcServer& master() { return master_; }
@@ -44,6 +48,8 @@ class Ports {
  private:
   Member member_;
   Gate& gate_;
+  rpc::ListenAddress proxy_;
+  std::optional<Address> outer_proxy_;
   rpc::PasswordLookup find_master_password_;
   rpc::IpcServer client_;
   rpc::IpcServer master_;
@@ -51,6 +57,7 @@ class Ports {
   rpc::GrpcServer grpc_;
   std::unique_ptr<rpc::Listener> grpc_listener_;
   std::unique_ptr<rpc::Listener> web_listener_;
+  std::unique_ptr<rpc::Listener> proxy_listener_;
 };
 
 }  // namespace heddle::resourcemanager

@@ -64,17 +64,28 @@ class Daemon : public Election::Candidate {
         [this](const rpc::ListenAddress& where) {
           return first_.members.is_ha() || config_.Find(where.key) != nullptr;
         },
-        std::bind_front(&Daemon::AnswerOnWeb, this));
+        std::bind_front(&Daemon::AnswerOnWeb, this, web::Port::kWeb),
+        std::bind_front(&Daemon::AnswerOnWeb, this, web::Port::kProxy));
   }
 
-  void AnswerOnWeb(const rpc::HttpRequest& request, const rpc::Origin& origin,
+  void AnswerOnWeb(web::Port port, const rpc::HttpRequest& request, const rpc::Origin& origin,
                    rpc::HttpReply reply) {
+    if (request.Match("/healthz")) return reply(rpc::HttpResponse::Verdict({}));
+    if (request.Match("/readyz")) return reply(rpc::HttpResponse::Verdict(Readiness()));
     std::optional<rpc::HttpResponse> response = TellOfLeader(
         election_ ? &*election_ : nullptr, services_ ? services_->start_time() : started_, request);
     if (response) return reply(std::move(*response));
-    web::Front{gate_, config_, ports_.member().web.address.host,
-               services_ ? &services_->rest_api() : nullptr}
+    web::Front{gate_, config_, ports_.member().web.address.host, port,
+               services_ ? &services_->sites() : nullptr}
         .Answer(request, origin, std::move(reply));
+  }
+
+  // Anyone may ask, so it names no file or host.
+  Status Readiness() {
+    if (!services_ || (election_ && !election_->IsLeader()))
+      return {Code::kStandby, "It is not active"};
+    return services_->store_fault().ok() ? Status()
+                                         : Status(Code::kFailed, "Its store cannot be written");
   }
 
   Status StartAlone() {

@@ -25,7 +25,7 @@ Services::Services(Config config, Settings settings, StoredState stored, const M
     : config_(std::move(config)),
       settings_(std::move(settings)),
       ports_(ports),
-      core_(settings_.cluster, gate, std::move(stored.store), stored.contents.epoch,
+      core_(settings_.cluster, ports.links(), gate, std::move(stored.store), stored.contents.epoch,
             std::move(stored.contents.cluster), mandate.holds,
             [this](const cluster::Effect& effect) {
               std::visit([this](const auto& each) { this->Carry(each); }, effect);

@@ -5,6 +5,7 @@
 
 #include "resourcemanager/api/admin_service.h"
 #include "resourcemanager/api/applications_service.h"
+#include "resourcemanager/api/cluster_service.h"
 #include "resourcemanager/api/masters_service.h"
 #include "resourcemanager/api/nodes_service.h"
 #include "resourcemanager/hadoop/admin_protocol.h"
@@ -12,7 +13,7 @@
 #include "resourcemanager/hadoop/master_protocol.h"
 #include "resourcemanager/ports.h"
 #include "resourcemanager/store/stored_state.h"
-#include "resourcemanager/web/rest_api.h"
+#include "resourcemanager/web/front.h"
 
 namespace heddle::resourcemanager {
 
@@ -31,7 +32,8 @@ class Services {
 
   void Refresh() { refresher_.RefreshUnasked(); }
   Time start_time() const { return core_.start_time(); }
-  web::RestApi& rest_api() { return rest_api_; }
+  const Status& store_fault() const { return core_.store_fault(); }
+  web::Sites& sites() { return sites_; }
 
  private:
   void Carry(const cluster::effect::WakeMaster& effect) { masters_service_.Carry(effect); }
@@ -57,7 +59,10 @@ class Services {
   api::ApplicationsService applications_service_{core_, tokens_, nodes_, ports_.grpc()};
   api::MastersService masters_service_{core_, tokens_, ports_.grpc()};
   api::NodesService nodes_service_{core_, ports_.grpc()};
-  web::RestApi rest_api_{core_, settings_.aggregates_logs};
+  api::ClusterService cluster_service_{core_, ports_.member().id, ports_.grpc()};
+  web::Sites sites_{{core_, settings_.aggregates_logs},
+                    web::Gateway(ports_.grpc()),
+                    {core_, ports_.member().web.address, ports_.proxy_port()}};
 };
 
 }  // namespace heddle::resourcemanager

@@ -19,7 +19,12 @@ Settings::Settings(SettingsReader& reader)
       store(StoreSettings::Read(reader)),
       max_call_bytes(reader.Get(keys::kMaxCallSize)),
       heartbeat_interval(reader.Get(keys::kHeartbeatInterval)),
-      aggregates_logs(reader.Get(keys::kAggregation)) {}
+      aggregates_logs(reader.Get(keys::kAggregation)),
+      proxy_port(reader.Get(keys::kProxyPort)) {
+  if (const std::string text = reader.Get(keys::kOuterProxy); !text.empty()) {
+    outer_proxy = reader.Check(keys::kOuterProxy.name, Address::Parse(text, kUsualProxyPort));
+  }
+}
 
 void LogRules(const scheduler::Rules& rules) {
   LOG(INFO) << "The " << rules.name << " has its queues from "

@@ -13,6 +13,8 @@ namespace heddle::resourcemanager {
 
 // All that the daemon reads. Start-up, refresh and `heddle config check` each make one.
 struct Settings {
+  static constexpr int kUsualProxyPort = 9099;
+
   explicit Settings(SettingsReader& reader);
 
   cluster::Settings cluster;
@@ -26,6 +28,8 @@ struct Settings {
   size_t max_call_bytes;
   Duration heartbeat_interval;
   bool aggregates_logs;
+  int proxy_port;
+  std::optional<Address> outer_proxy;
 };
 
 // Says which scheduler runs, from which file, and what limits AMs.

@@ -2,6 +2,7 @@
 
 #include <google/protobuf/stubs/common.h>
 #include <google/protobuf/stubs/stringpiece.h>
+#include <google/protobuf/util/json_util.h>
 
 #include "common/text.h"
 
@@ -103,6 +104,16 @@ hadoop::ContainerStatus ToWire(const ContainerId& id, const ContainerExit& exit)
 
 std::string LogsUrl(const std::string& node_web, const ContainerId& id, const std::string& user) {
   return fmt::format("http://{}/node/containerlogs/{}/{}", node_web, id, user);
+}
+
+std::string ToJson(const google::protobuf::Message& message, bool is_indented) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.add_whitespace = is_indented;
+  options.always_print_primitive_fields = true;
+  options.preserve_proto_field_names = true;
+  std::string json;
+  std::ignore = google::protobuf::util::MessageToJsonString(message, &json, options);
+  return json;
 }
 
 std::string ValidUtf8(const std::string& text) {

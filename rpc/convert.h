@@ -36,4 +36,7 @@ std::string LogsUrl(const std::string& node_web, const ContainerId& id, const st
 // hold any bytes, but those of the public API may not.
 std::string ValidUtf8(const std::string& text);
 
+// With the field names of the .proto file, and with numbers and strings that are at their defaults.
+std::string ToJson(const google::protobuf::Message& message, bool is_indented = false);
+
 }  // namespace heddle::rpc

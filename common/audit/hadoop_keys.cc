@@ -125,8 +125,7 @@ constexpr auto kTopics = std::to_array<Topic>({
      R"(
         yarn.resourcemanager.: admin.address.<id> address.<id> bind-host.<id> hostname.<id>
           resource-tracker.address.<id> scheduler.address.<id> webapp.address.<id>)"},
-    {Kind::kUnsupported,
-     "Heddle serves REST over plain HTTP to trusted hosts, and has no pages or proxy",
+    {Kind::kUnsupported, "Heddle serves its own pages and proxy, over plain HTTP to trusted hosts",
      R"(
         yarn.: http.<*> tracking.url.generator web-proxy.<*> webapp.<*>
         yarn.resourcemanager.: application-https.policy proxy.<*> webapp.<*>

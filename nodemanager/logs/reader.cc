@@ -68,15 +68,20 @@ v1::ReadLogsResponse LogReader::Read(const ContainerId& id,
   v1::ReadLogsResponse response;
   uint64_t room = kMaxReplyBytes;
   for (const std::string& name : folder ? folder->Names() : std::vector<std::string>()) {
-    const auto known = request.offsets().find(name);
-    const uint64_t offset = known == request.offsets().end() ? 0 : known->second;
     const Result<OpenedFile> file = folder->Open(name);
-    if (!file.ok() || file->size <= offset || rpc::ValidUtf8(name) != name) continue;
+    if (!file.ok() || rpc::ValidUtf8(name) != name) continue;
+    const uint64_t tail = request.tail_bytes() == 0
+                              ? file->size
+                              : std::min<uint64_t>(request.tail_bytes(), file->size);
+    const auto known = request.offsets().find(name);
+    const uint64_t offset = known == request.offsets().end() ? file->size - tail : known->second;
+    if (file->size <= offset) continue;
     Result<std::string> data = ReadAt(file->fd, offset, std::min(room, file->size - offset));
     if (!data.ok() || data->empty()) continue;
     room -= data->size();
     v1::ReadLogsResponse::Chunk& chunk = *response.add_chunks();
     chunk.set_file(name);
+    chunk.set_offset(offset);
     chunk.set_data(std::move(*data));
   }
   response.set_end(room > 0 && !(request.follow() && containers_.IsLive(id)));

@@ -1,12 +1,11 @@
 #include "nodemanager/web/logs.h"
 
-#include <nlohmann/json.hpp>
-
 #include <fmt/chrono.h>
 
 #include "common/text.h"
 #include "nodemanager/logs/log_folder.h"
 #include "rpc/convert.h"
+#include "rpc/http/json.h"
 
 namespace heddle::nodemanager {
 namespace {
@@ -18,7 +17,7 @@ std::string TimeOfChange(const OpenedFile& file) {
 }
 
 rpc::HttpResponse List(const LogFolder& folder, const NodeId& node) {
-  nlohmann::ordered_json files = nlohmann::ordered_json::array();
+  rpc::Json files = rpc::Json::array();
   for (const std::string& name : folder.Names()) {
     const Result<OpenedFile> file = folder.Open(name);
     if (!file.ok() || rpc::ValidUtf8(name) != name) continue;
@@ -26,17 +25,17 @@ rpc::HttpResponse List(const LogFolder& folder, const NodeId& node) {
                      {"fileSize", std::to_string(file->size)},
                      {"lastModifiedTime", TimeOfChange(*file)}});
   }
-  const nlohmann::ordered_json info = {{"containerLogInfo", files},
-                                       {"logAggregationType", "LOCAL"},
-                                       {"containerId", folder.id.ToString()},
-                                       {"nodeId", node.ToString()}};
-  return rpc::HttpResponse::Json(nlohmann::ordered_json{{"containerLogsInfo", info}}.dump());
+  return rpc::Respond({{"containerLogsInfo", rpc::Object({{"containerLogInfo", files},
+                                                          {"logAggregationType", "LOCAL"},
+                                                          {"containerId", folder.id.ToString()},
+                                                          {"nodeId", node.ToString()}})}});
 }
 
 }  // namespace
 
 Result<LogQuery> LogQuery::Read(const rpc::HttpRequest& request) {
   auto names = request.Match("/ws/v1/node/containers/*/logs");
+  if (!names) names = request.Match("/node/containerlogs/*/*");
   const bool is_list = names.has_value();
   for (const char* pattern : {"/ws/v1/node/containers/*/logs/*", "/ws/v1/node/containerlogs/*/*",
                               "/node/containerlogs/*/*/*"}) {

@@ -1,5 +1,7 @@
 #include "nodemanager/web/server.h"
 
+#include "nodemanager/localizer/download.h"
+#include "nodemanager/web/logs.h"
 #include "rpc/security/audit.h"
 
 namespace heddle::nodemanager {
@@ -15,8 +17,34 @@ Result<int> WebServer::Listen() {
   return listener_->port();
 }
 
+std::optional<rpc::HttpResponse> WebServer::Direct(const rpc::HttpRequest& request) const {
+  using rpc::HttpResponse;
+  if (request.Match("/healthz")) return HttpResponse::Verdict({});
+  if (request.Match("/readyz")) {
+    if (!is_joined_())
+      return HttpResponse::Verdict({Code::kUnavailable, "It has no ResourceManager"});
+    return HttpResponse::Verdict(
+        node_.health.sickness().empty() ? Status() : Status(Code::kFailed, "It is unhealthy"));
+  }
+  if (!request.is_navigation() || manager_url_.empty()) return std::nullopt;
+  if (request.path.empty() || request.Match("/node") || request.Match("/node/node")) {
+    return HttpResponse::Redirect(
+        fmt::format("{}/cluster/nodes?search={}", manager_url_, EscapeUrl(node_.id.ToString())));
+  }
+  // With `start=0`, it is the whole file that is wanted.
+  const Result<LogQuery> query = LogQuery::Read(request);
+  if (!query.ok() || request.path[0] != "node" || request.Parameter("start") == "0")
+    return std::nullopt;
+  return HttpResponse::Redirect(fmt::format("{}/cluster/app/{}?container={}&node={}&file={}",
+                                            manager_url_, query->container.application(),
+                                            query->container, EscapeUrl(node_.id.ToString()),
+                                            EscapeUrl(query->name)));
+}
+
 void WebServer::Answer(const rpc::HttpRequest& request, const rpc::Origin& origin,
                        rpc::HttpReply reply) {
+  if (std::optional<rpc::HttpResponse> response = Direct(request))
+    return reply(std::move(*response));
   const Result<rpc::Claim> claim = rpc::ReadClaim(request, node_.id.host);
   if (claim.ok() && request.method == "OPTIONS") return reply(rpc::Greet(*claim));
   const Result<Page> page = pages_.Find(request);

@@ -2,6 +2,7 @@
 
 #include "cluster/rules/access.h"
 #include "common/keys.h"
+#include "rpc/grpc/methods.h"
 
 namespace heddle::resourcemanager {
 namespace {
@@ -9,6 +10,14 @@ namespace {
 constexpr const char* kAnonymous = "dr.who";  // As on Hadoop's web pages.
 
 }  // namespace
+
+std::optional<Gate::Service> Gate::ServiceOf(std::string_view path) {
+  if (path.starts_with("/heddle.v1.Masters/") || path == rpc::methods::kJoin) return std::nullopt;
+  const bool is_clients = path.starts_with("/heddle.v1.Applications/") ||
+                          path == rpc::methods::kListNodes.path ||
+                          path == rpc::methods::kGetStatus.path;
+  return is_clients ? Service::kClient : Service::kAdmin;
+}
 
 void Gate::Update(AccessRules rules, cluster::AccessSettings lists) {
   rules_ = std::move(rules);

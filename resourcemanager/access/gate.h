@@ -18,6 +18,9 @@ class Gate {
  public:
   using Service = AccessRules::Service;
 
+  // Of a gRPC method. Nothing for an AM's calls, which carry a token, and for a node's.
+  static std::optional<Service> ServiceOf(std::string_view path);
+
   // `rules` must be resolved.
   void Update(AccessRules rules, cluster::AccessSettings lists);
 

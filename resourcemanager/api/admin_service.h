@@ -14,6 +14,8 @@ class AdminService {
 
  private:
   void Refresh(const rpc::Caller& caller, const v1::RefreshRequest&, rpc::Reply reply);
+  void Hold(const rpc::Caller& caller, const v1::HoldRequest& request, rpc::Reply reply);
+  void Release(const rpc::Caller& caller, const v1::HoldRequest& request, rpc::Reply reply);
 
   Core& core_;
   Refresher& refresher_;

@@ -1,5 +1,6 @@
 #include "resourcemanager/api/applications_service.h"
 
+#include "resourcemanager/api/listing.h"
 #include "resourcemanager/api/wire.h"
 #include "rpc/grpc/methods.h"
 
@@ -12,8 +13,8 @@ namespace methods = rpc::methods;
 constexpr Duration kTimeToReturn = std::chrono::minutes(1);
 
 struct FullReport {
-  v1::Application Encode(const ResourceTypes& types) const {
-    v1::Application wire = ToWire(report, types);
+  v1::Application Encode(const Core& core) const {
+    v1::Application wire = ToWire(report, core.types(), core.links());
     for (const NodeId& node : nodes) wire.add_nodes(node.ToString());
     return wire;
   }
@@ -39,6 +40,7 @@ ApplicationsService::ApplicationsService(Core& core, const TokenAuthority& token
   server.Serve(methods::kGet, this, &ApplicationsService::Get);
   server.Serve(methods::kKill, this, &ApplicationsService::Kill);
   server.Serve(methods::kList, this, &ApplicationsService::List);
+  server.Serve(methods::kGetHistory, this, &ApplicationsService::GetHistory);
   server.Serve(methods::kListLogs, this, &ApplicationsService::ListLogs);
   server.Serve(methods::kReadLogs, this, &ApplicationsService::ReadLogs);
   server.ServeRequest(methods::kWatch, std::bind_front(&ApplicationsService::Watch, this));
@@ -82,7 +84,7 @@ void ApplicationsService::Get(Caller caller, const v1::GetRequest& request, rpc:
       [id = *id, user = core_.Identify(caller)](Cluster& cluster) {
         return Describe(cluster, id, user);
       },
-      [this](const FullReport& full) { return full.Encode(core_.types()); });
+      [this](const FullReport& full) { return full.Encode(core_); });
 }
 
 void ApplicationsService::Kill(Caller caller, const v1::KillRequest& request, rpc::Reply reply) {
@@ -95,7 +97,7 @@ void ApplicationsService::Kill(Caller caller, const v1::KillRequest& request, rp
         RETURN_IF_ERROR(cluster.applications().Kill(id, user, reason));
         return Describe(cluster, id, user);
       },
-      [this](const FullReport& full) { return full.Encode(core_.types()); });
+      [this](const FullReport& full) { return full.Encode(core_); });
 }
 
 rpc::Task ApplicationsService::Watch(Caller caller, const v1::WatchRequest& request,
@@ -138,7 +140,7 @@ void ApplicationsService::Update(const ApplicationId& id, const Stream& stream,
                                  const cluster::User& viewer) {
   core_.Run([id, viewer](Cluster& cluster) { return Describe(cluster, id, viewer); },
             [this, stream](const Result<FullReport>& full) {
-              if (full.ok()) stream->Write(full->Encode(core_.types()));
+              if (full.ok()) stream->Write(full->Encode(core_));
               if (!full.ok() || HasEnded(full->report.state)) stream->Finish(full.status());
             });
 }
@@ -146,14 +148,26 @@ void ApplicationsService::Update(const ApplicationId& id, const Stream& stream,
 void ApplicationsService::List(Caller caller, const v1::ListRequest& request, rpc::Reply reply) {
   Result<cluster::ApplicationFilter> filter = ReadFilter(request);
   if (!filter.ok()) return reply(filter.status());
-  const auto response = std::make_shared<v1::ListResponse>();
+  const auto listing = std::make_shared<Listing>(request, core_.types(), core_.links());
   core_.ListApplications(
       core_.Identify(caller), std::move(*filter),
-      [this, response](const cluster::ApplicationReport& report) {
-        *response->add_applications() = ToWire(report, core_.types());
+      [listing](const cluster::ApplicationReport& report) {
+        listing->Add(report);
         return true;
       },
-      [response, reply = std::move(reply)]() mutable { reply(*response); });
+      [listing, reply = std::move(reply)]() mutable { reply(listing->Finish()); });
+}
+
+void ApplicationsService::GetHistory(Caller caller, const v1::GetRequest& request,
+                                     rpc::Reply reply) {
+  const Result<ApplicationId> id = ApplicationId::Parse(request.application_id());
+  if (!id.ok()) return reply(id.status());
+  core_.Answer(
+      std::move(reply),
+      [id = *id, user = core_.Identify(caller)](Cluster& cluster) {
+        return cluster.reports(user).OfHistory(id);
+      },
+      [this](const cluster::History& history) { return ToWire(history, core_.types()); });
 }
 
 void ApplicationsService::ListLogs(Caller caller, const v1::ListLogsRequest& request,

@@ -28,6 +28,7 @@ class ApplicationsService {
   rpc::Task Watch(Caller caller, const v1::WatchRequest& request, const Stream& stream);
   void Kill(Caller caller, const v1::KillRequest& request, rpc::Reply reply);
   void List(Caller caller, const v1::ListRequest& request, rpc::Reply reply);
+  void GetHistory(Caller caller, const v1::GetRequest& request, rpc::Reply reply);
   void ListLogs(Caller caller, const v1::ListLogsRequest& request, rpc::Reply reply);
   void ReadLogs(Caller caller, const v1::ReadLogsRequest& request, rpc::Reply reply);
 

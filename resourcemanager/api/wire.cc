@@ -9,6 +9,7 @@
 #include "common/container_files.h"
 #include "common/text.h"
 #include "proto/heddle/node.pb.h"
+#include "resourcemanager/hadoop/report_wire.h"
 #include "rpc/convert.h"
 
 namespace heddle::resourcemanager::api {
@@ -18,19 +19,6 @@ using rpc::ValidUtf8;
 
 constexpr size_t kMaxCommandBytes = 64 << 20;
 
-Result<Resources> ReadSize(const v1::Resources& size, const ResourceTypes& types) {
-  Resources amounts(size.memory_mb(), size.vcores());
-  for (const auto& [name, amount] : size.other()) {
-    const int type = types.Find(name).value_or(0);
-    if (type < 2) {
-      return Error(Code::kInvalidResourceRequest, "'{}' is not in yarn.resource-types",
-                   Truncate(name, 200));
-    }
-    ASSIGN_OR_RETURN(amounts[type], types.Convert(type, amount, ""));
-  }
-  return amounts;
-}
-
 bool IsVariableName(const std::string& name) {
   const auto fits = [](char byte) { return absl::ascii_isalnum(byte) || byte == '_'; };
   return !name.empty() && !absl::ascii_isdigit(name[0]) && std::ranges::all_of(name, fits);
@@ -38,10 +26,6 @@ bool IsVariableName(const std::string& name) {
 
 google::protobuf::Duration DurationOf(double seconds) {
   return google::protobuf::util::TimeUtil::MillisecondsToDuration(std::llround(1000 * seconds));
-}
-
-google::protobuf::Timestamp TimestampOf(Time time) {
-  return google::protobuf::util::TimeUtil::MillisecondsToTimestamp(EpochMs(time));
 }
 
 v1::WaitReason ReasonOf(const scheduler::WaitReason& reason, const ResourceTypes& types) {
@@ -61,6 +45,8 @@ v1::WaitReason ReasonOf(const scheduler::WaitReason& reason, const ResourceTypes
   wire.set_count(static_cast<int32_t>(reason.count));
   wire.set_count_limit(static_cast<int32_t>(reason.count_limit));
   wire.set_reserved_node(reason.reserved_node);
+  wire.set_place(reason.place);
+  wire.set_line_length(reason.line_length);
   for (const scheduler::WaitReason::Holder& holder : reason.holders) {
     v1::WaitReason::Holder& each = *wire.add_holders();
     each.set_application_id(holder.id.ToString());
@@ -103,6 +89,23 @@ void AddHistory(const cluster::ApplicationReport& report, const ResourceTypes& t
 }
 
 }  // namespace
+
+Result<Resources> ReadSize(const v1::Resources& size, const ResourceTypes& types) {
+  Resources amounts(size.memory_mb(), size.vcores());
+  for (const auto& [name, amount] : size.other()) {
+    const int type = types.Find(name).value_or(0);
+    if (type < 2) {
+      return Error(Code::kInvalidResourceRequest, "'{}' is not in yarn.resource-types",
+                   Truncate(name, 200));
+    }
+    ASSIGN_OR_RETURN(amounts[type], types.Convert(type, amount, ""));
+  }
+  return amounts;
+}
+
+google::protobuf::Timestamp TimestampOf(Time time) {
+  return google::protobuf::util::TimeUtil::MillisecondsToTimestamp(EpochMs(time));
+}
 
 Result<cluster::Launch> ReadCommand(const v1::Command& command) {
   if (command.argv_size() == 0) return Status(Code::kInvalid, "The command has no argv");
@@ -176,7 +179,8 @@ Result<cluster::AllocateRequest> ReadAllocateRequest(const v1::AllocateRequest& 
 
 Result<cluster::ApplicationFilter> ReadFilter(const v1::ListRequest& request) {
   cluster::ApplicationFilter filter{.users = {request.users().begin(), request.users().end()},
-                                    .queues = {request.queues().begin(), request.queues().end()}};
+                                    .queues = {request.queues().begin(), request.queues().end()},
+                                    .search = ToLower(Trim(request.search()))};
   for (const int state : request.states()) {
     if (state < v1::ACCEPTED || state > v1::KILLED) {
       return Error(Code::kInvalid, "{} is not an application's state", state);
@@ -196,7 +200,8 @@ v1::Resources ToWire(const Resources& amounts, const ResourceTypes& types) {
   return wire;
 }
 
-v1::Application ToWire(const cluster::ApplicationReport& report, const ResourceTypes& types) {
+v1::Application ToWire(const cluster::ApplicationReport& report, const ResourceTypes& types,
+                       const Links& links) {
   v1::Application wire;
   wire.set_id(report.id.ToString());
   wire.set_name(ValidUtf8(report.name));
@@ -208,7 +213,8 @@ v1::Application ToWire(const cluster::ApplicationReport& report, const ResourceT
   wire.set_final_status(static_cast<v1::FinalStatus>(report.final_status));
   wire.set_diagnostics(ValidUtf8(report.diagnostics));
   wire.set_progress(report.attempt.progress);
-  wire.set_tracking_url(ValidUtf8(report.attempt.endpoint.tracking_url));
+  wire.set_tracking_url(ValidUtf8(links.TrackingUrl(report.attempt)));
+  wire.set_original_tracking_url(ValidUtf8(report.attempt.endpoint.tracking_url));
   wire.set_attempt(report.attempt.id.number);
   *wire.mutable_submit_time() = TimestampOf(report.submit_time);
   if (HasEnded(report.state)) *wire.mutable_finish_time() = TimestampOf(report.finish_time);
@@ -217,6 +223,35 @@ v1::Application ToWire(const cluster::ApplicationReport& report, const ResourceT
   wire.set_priority(report.priority);
   if (report.reason) *wire.mutable_reason() = ReasonOf(*report.reason, types);
   AddHistory(report, types, wire);
+  return wire;
+}
+
+v1::History ToWire(const cluster::History& history, const ResourceTypes& types) {
+  v1::History wire;
+  const auto set_times = [](auto& to, Time start, Time end) {
+    *to.mutable_start_time() = TimestampOf(start);
+    if (end != Time()) *to.mutable_finish_time() = TimestampOf(end);
+  };
+  for (const cluster::AttemptReport& attempt : history.attempts) {
+    v1::History::Attempt& each = *wire.add_attempts();
+    each.set_id(attempt.id.ToString());
+    each.set_state(NameOf(attempt.state));
+    each.set_diagnostics(ValidUtf8(attempt.diagnostics));
+    set_times(each, attempt.start_time, attempt.finish_time);
+    if (!attempt.master) continue;
+    each.set_master_container(attempt.master->ToString());
+    each.set_master_node(ValidUtf8(attempt.master_node.ToString()));
+  }
+  for (const cluster::Stint& stint : history.stints) {
+    v1::History::Stint& each = *wire.add_containers();
+    each.set_container_id(
+        ContainerId{{history.attempts[0].id.application, stint.attempt}, stint.number}.ToString());
+    each.set_node(ValidUtf8(stint.node->ToString()));
+    *each.mutable_size() = ToWire({stint.memory_mb, stint.vcores}, types);
+    each.set_exit_status(stint.exit_status);
+    set_times(each, stint.start, stint.end);
+  }
+  wire.set_left_out(static_cast<int32_t>(history.left_out));
   return wire;
 }
 

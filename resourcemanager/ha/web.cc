@@ -6,21 +6,24 @@ namespace heddle::resourcemanager {
 namespace {
 
 rpc::HttpResponse Describe(Election* election, Time started) {
-  nlohmann::ordered_json info = {
-      {"id", EpochMs(started)},
-      {"startedOn", EpochMs(started)},
-      {"state", "STARTED"},
-      {"haState", election == nullptr || election->IsLeader() ? "ACTIVE" : "STANDBY"},
-      {"resourceManagerVersion", rpc::kHadoopVersion},
-      {"resourceManagerBuildVersion", rpc::BuildVersion()},
-      {"hadoopVersion", rpc::kHadoopVersion},
-      {"hadoopBuildVersion", rpc::BuildVersion()}};
-  if (election != nullptr) {
-    info["rmStateStoreName"] =
-        "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore";
-    info["haZooKeeperConnectionState"] = election->is_connected() ? "CONNECTED" : "CONNECTING";
-  }
-  return rpc::HttpResponse::Json(nlohmann::ordered_json{{"clusterInfo", info}}.dump());
+  const bool is_elected = election != nullptr;
+  return rpc::Respond(
+      {{"clusterInfo",
+        rpc::Object(
+            {{"id", EpochMs(started)},
+             {"startedOn", EpochMs(started)},
+             {"state", "STARTED"},
+             {"haState", !is_elected || election->IsLeader() ? "ACTIVE" : "STANDBY"},
+             {"resourceManagerVersion", rpc::kHadoopVersion},
+             {"resourceManagerBuildVersion", rpc::BuildVersion()},
+             {"hadoopVersion", rpc::kHadoopVersion},
+             {"hadoopBuildVersion", rpc::BuildVersion()},
+             {"rmStateStoreName",
+              rpc::When(is_elected,
+                        "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore")},
+             {"haZooKeeperConnectionState",
+              rpc::When(is_elected,
+                        is_elected && election->is_connected() ? "CONNECTED" : "CONNECTING")}})}});
 }
 
 rpc::HttpResponse Redirect(const Election& election, const rpc::HttpRequest& request) {
@@ -41,20 +44,15 @@ rpc::HttpResponse Redirect(const Election& election, const rpc::HttpRequest& req
 
 std::optional<rpc::HttpResponse> TellOfLeader(Election* election, Time started,
                                               const rpc::HttpRequest& request) {
-  std::string path = request.target.substr(0, request.target.find('?'));
-  if (path.ends_with('/')) path.pop_back();
-  if (path == "/ws/v1/cluster/info") return Describe(election, started);
+  const auto is = [&](std::string_view path) { return request.Match(path).has_value(); };
+  if (is("/ws/v1/cluster/info")) return Describe(election, started);
   if (election != nullptr && !election->IsLeader()) {
-    if (path == "/isActive") return rpc::HttpResponse{"405 Method Not Allowed", "I am not Active!"};
-    if (path == "/conf" || path == "/jmx" || path == "/metrics") return std::nullopt;
+    if (is("/isActive")) return rpc::HttpResponse{"405 Method Not Allowed", "I am not Active!"};
+    if (is("/conf") || is("/jmx") || is("/metrics")) return std::nullopt;
     return Redirect(*election, request);
   }
-  if (path == "/isActive") return rpc::HttpResponse{"200 OK", "I am Active!"};
-  // Clients take the one that answers here for the active one.
-  if (path.empty() || path == "/cluster") {
-    return rpc::HttpResponse{"200 OK", "Heddle's REST API is beneath /ws/v1/cluster.\n"};
-  }
-  if (path == "/ws/v1/cluster") return Describe(election, started);
+  if (is("/isActive")) return rpc::HttpResponse{"200 OK", "I am Active!"};
+  if (is("/ws/v1/cluster")) return Describe(election, started);
   return std::nullopt;
 }
 

@@ -177,7 +177,7 @@ void ClientProtocol::GetApplication(Caller caller,
       [this, user = caller.user](const cluster::ApplicationReport& report) {
         hadoop::GetApplicationReportResponse response;
         hadoop::ApplicationReport& wire = *response.mutable_application_report();
-        wire = ToWire(report, core_.types());
+        wire = ToWire(report, core_.types(), core_.links());
         if (aggregates_logs_) wire.clear_log_aggregation_status();  // Only the nodes know it.
         // This is how an AM that runs outside the cluster gets its token.
         if (report.unmanaged && report.user == user &&
@@ -197,7 +197,7 @@ void ClientProtocol::GetApplications(Caller caller, const hadoop::GetApplication
   core_.ListApplications(
       core_.Identify(caller), std::move(*filter),
       [this, response, limit](const cluster::ApplicationReport& report) {
-        *response->add_applications() = ToWire(report, core_.types());
+        *response->add_applications() = ToWire(report, core_.types(), core_.links());
         return response->applications_size() < limit;
       },
       [response, reply = std::move(reply)]() mutable { reply(*response); });
@@ -210,9 +210,9 @@ void ClientProtocol::GetAttempt(Caller caller,
       std::move(reply),
       [id = FromWire(request.application_attempt_id()), user = core_.Identify(caller)](
           Cluster& cluster) { return cluster.reports(user).OfAttempt(id); },
-      [](const cluster::AttemptReport& report) {
+      [this](const cluster::AttemptReport& report) {
         hadoop::GetApplicationAttemptReportResponse response;
-        *response.mutable_application_attempt_report() = ToWire(report);
+        *response.mutable_application_attempt_report() = ToWire(report, core_.links());
         return response;
       });
 }
@@ -225,9 +225,10 @@ void ClientProtocol::GetAttempts(Caller caller,
       [id = FromWire(request.application_id()), user = core_.Identify(caller)](Cluster& cluster) {
         return cluster.reports(user).OfAttempts(id);
       },
-      [](const std::vector<cluster::AttemptReport>& reports) {
+      [this](const std::vector<cluster::AttemptReport>& reports) {
         hadoop::GetApplicationAttemptsResponse response;
-        for (const auto& report : reports) *response.add_application_attempts() = ToWire(report);
+        for (const auto& report : reports)
+          *response.add_application_attempts() = ToWire(report, core_.links());
         return response;
       });
 }
@@ -305,7 +306,8 @@ void ClientProtocol::GetQueue(Caller caller, const hadoop::GetQueueInfoRequest& 
     core_.ListApplications(
         user, std::move(filter),
         [this, response](const cluster::ApplicationReport& report) {
-          *response->mutable_queue_info()->add_applications() = ToWire(report, core_.types());
+          *response->mutable_queue_info()->add_applications() =
+              ToWire(report, core_.types(), core_.links());
           return true;
         },
         [response, reply = std::move(reply)]() mutable { reply(*response); });

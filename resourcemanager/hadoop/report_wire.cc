@@ -34,9 +34,7 @@ float PartOf(const Resources& part, const Resources& whole) {
   return static_cast<float>(cluster::PartOf(part, whole));
 }
 
-std::string TrackingUrl(const cluster::MasterEndpoint& endpoint) {
-  return endpoint.tracking_url.empty() ? "N/A" : endpoint.tracking_url;
-}
+std::string OrNone(const std::string& url) { return url.empty() ? "N/A" : url; }
 
 hadoop::ApplicationResourceUsageReport UsageOf(const cluster::ApplicationReport& report,
                                                const ResourceTypes& types) {
@@ -146,7 +144,7 @@ const std::string& NameOf(const cluster::QueueReport& report, std::string_view s
 }
 
 hadoop::ApplicationReport ToWire(const cluster::ApplicationReport& report,
-                                 const ResourceTypes& types) {
+                                 const ResourceTypes& types, const Links& links) {
   const cluster::AttemptReport& attempt = report.attempt;
   hadoop::ApplicationReport wire;
   *wire.mutable_application_id() = rpc::ToWire(report.id);
@@ -165,8 +163,8 @@ hadoop::ApplicationReport ToWire(const cluster::ApplicationReport& report,
   wire.set_progress(HasEnded(report.state) ? 1 : attempt.progress);
   wire.set_host(attempt.endpoint.host);
   wire.set_rpc_port(attempt.endpoint.port);
-  wire.set_tracking_url(TrackingUrl(attempt.endpoint));
-  wire.set_original_tracking_url(TrackingUrl(attempt.endpoint));
+  wire.set_tracking_url(OrNone(links.TrackingUrl(attempt)));
+  wire.set_original_tracking_url(OrNone(attempt.endpoint.tracking_url));
   wire.set_submit_time(EpochMs(report.submit_time));
   wire.set_start_time(EpochMs(report.submit_time));
   wire.set_launch_time(EpochMs(report.launch_time));
@@ -182,19 +180,24 @@ hadoop::ApplicationReport ToWire(const cluster::ApplicationReport& report,
   return wire;
 }
 
-hadoop::ApplicationAttemptReport ToWire(const cluster::AttemptReport& report) {
+hadoop::ApplicationAttemptReport ToWire(const cluster::AttemptReport& report, const Links& links) {
   hadoop::ApplicationAttemptReport wire;
   *wire.mutable_application_attempt_id() = rpc::ToWire(report.id);
   wire.set_yarn_application_attempt_state(kAttemptStates.at(static_cast<size_t>(report.state)));
   if (report.master) *wire.mutable_am_container_id() = rpc::ToWire(*report.master);
   wire.set_host(report.endpoint.host);
   wire.set_rpc_port(report.endpoint.port);
-  wire.set_tracking_url(TrackingUrl(report.endpoint));
-  wire.set_original_tracking_url(TrackingUrl(report.endpoint));
+  wire.set_tracking_url(OrNone(links.TrackingUrl(report)));
+  wire.set_original_tracking_url(OrNone(report.endpoint.tracking_url));
   wire.set_diagnostics(report.diagnostics);
   wire.set_start_time(EpochMs(report.start_time));
   wire.set_finish_time(EpochMs(report.finish_time));
   return wire;
+}
+
+std::string NameOf(cluster::AttemptState state) {
+  return YarnApplicationAttemptState_Name(kAttemptStates.at(static_cast<size_t>(state)))
+      .substr(std::string_view("APP_ATTEMPT_").size());
 }
 
 hadoop::ContainerReport ToWire(const cluster::ContainerInfo& container,

@@ -6,12 +6,15 @@
 #include "cluster/reports/reports.h"
 #include "common/resource_types.h"
 #include "proto/hadoop/reports.pb.h"
+#include "resourcemanager/links.h"
 
 namespace heddle::resourcemanager {
 
 hadoop::ApplicationReport ToWire(const cluster::ApplicationReport& report,
-                                 const ResourceTypes& types);
-hadoop::ApplicationAttemptReport ToWire(const cluster::AttemptReport& report);
+                                 const ResourceTypes& types, const Links& links);
+hadoop::ApplicationAttemptReport ToWire(const cluster::AttemptReport& report, const Links& links);
+// As YARN has it.
+std::string NameOf(cluster::AttemptState state);
 hadoop::ContainerReport ToWire(const cluster::ContainerInfo& container, const ResourceTypes& types);
 hadoop::NodeState ToWire(cluster::NodeState state);
 hadoop::YarnClusterMetrics ToWire(std::map<cluster::NodeState, int> counts);

@@ -231,6 +231,7 @@ void NodeLinks::Join(const LinkPtr& link, cluster::NodeInventory inventory) {
               welcome.set_heartbeat_interval_ms(options_.heartbeat_interval.count());
               if (options_.term) *welcome.mutable_term() = *options_.term;
               welcome.set_has_store(core_.has_store());
+              welcome.set_web_url(core_.links().web);
               *welcome.mutable_keys() = CurrentKeys();
               link->stream->Write(message);
               link->welcomed = true;

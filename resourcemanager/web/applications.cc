@@ -13,11 +13,6 @@ using rpc::LogsUrl;
 using rpc::Object;
 using rpc::When;
 
-std::string StateOf(const cluster::AttemptReport& attempt) {
-  return YarnApplicationAttemptState_Name(ToWire(attempt).yarn_application_attempt_state())
-      .substr(std::string_view("APP_ATTEMPT_").size());
-}
-
 Json Entry(const std::string& key, int64_t value) {
   return Object({{"key", key}, {"value", std::to_string(value)}});
 }
@@ -52,6 +47,7 @@ Json DescribeApplication(const cluster::ApplicationReport& report, const Scene& 
   const bool is_running = report.state == cluster::ApplicationState::kRunning;
   const auto while_live = [&](int64_t amount) { return has_ended ? -1 : amount; };
   const char* tracker = is_running ? "ApplicationMaster" : "UNASSIGNED";
+  const std::string url = scene.links.TrackingUrl(attempt);
   Json description = Object({
       {"id", report.id.ToString()},
       {"user", report.user},
@@ -61,8 +57,11 @@ Json DescribeApplication(const cluster::ApplicationReport& report, const Scene& 
       {"finalStatus", NameOf(report.final_status)},
       {"progress", has_ended ? 100 : 100 * attempt.progress},
       {"trackingUI", has_ended ? "History" : tracker},
-      {"trackingUrl", When(!endpoint.tracking_url.empty(), endpoint.tracking_url)},
+      {"trackingUrl",
+       When(report.state != cluster::ApplicationState::kAccepted && !url.empty(), url)},
       {"diagnostics", report.diagnostics},
+      {"placeInLine",
+       report.reason && report.reason->place > 0 ? Json(report.reason->place) : Json()},
       {"clusterId", report.id.cluster_timestamp_ms},
       {"applicationType", report.type},
       {"applicationTags", fmt::to_string(fmt::join(report.tags, ","))},
@@ -119,13 +118,13 @@ Json SummarizeAttempt(const cluster::AttemptReport& attempt, const std::string& 
       {"logsLink",
        attempt.master && node ? LogsUrl(node->http_address, *attempt.master, user) : ""},
       {"appAttemptId", attempt.id.ToString()},
-      {"appAttemptState", StateOf(attempt)},
+      {"appAttemptState", NameOf(attempt.state)},
   });
 }
 
 // In this and the next, Hadoop puts numbers in quotes.
-Json DescribeAttempt(const cluster::AttemptReport& attempt) {
-  const hadoop::ApplicationAttemptReport wire = ToWire(attempt);
+Json DescribeAttempt(const cluster::AttemptReport& attempt, const Links& links) {
+  const hadoop::ApplicationAttemptReport wire = ToWire(attempt, links);
   return Object({
       {"appAttemptId", attempt.id.ToString()},
       {"host", wire.host()},
@@ -133,7 +132,7 @@ Json DescribeAttempt(const cluster::AttemptReport& attempt) {
       {"trackingUrl", wire.tracking_url()},
       {"originalTrackingUrl", wire.original_tracking_url()},
       {"diagnosticsInfo", attempt.diagnostics},
-      {"appAttemptState", StateOf(attempt)},
+      {"appAttemptState", NameOf(attempt.state)},
       {"amContainerId", attempt.master ? Json(attempt.master->ToString()) : Json()},
       {"startedTime", std::to_string(wire.start_time())},
       {"finishedTime", std::to_string(wire.finish_time())},

@@ -95,11 +95,6 @@ auto ReadBody(const rpc::HttpRequest& request, const Read& read)
 
 }  // namespace
 
-void Call::Finish(Result<HttpResponse> response) {
-  is_change&& response.ok() ? entry.Write({}) : entry.WriteIfRefused(response.status());
-  reply(response.ok() ? std::move(*response) : HttpResponse::Of(response.status()));
-}
-
 void RestApi::Answer(Call call) {
   struct Route {
     std::string_view method;
@@ -178,7 +173,7 @@ void RestApi::Send(Call call, Result<Render> render) {
 }
 
 Scene RestApi::SceneOf(Names left_out) const {
-  return {core_.types(), rpc::WallClock(), aggregates_logs_, std::move(left_out)};
+  return {core_.types(), core_.links(), rpc::WallClock(), aggregates_logs_, std::move(left_out)};
 }
 
 void RestApi::GetTotals(Call call) {
@@ -358,8 +353,8 @@ void RestApi::GetAttempt(Call call) {
         ASSIGN_OR_RETURN(const AttemptId id, ReadAttemptId(names));
         return cluster.reports(user).OfAttempt(id);
       },
-      [](const AttemptReport& attempt) {
-        return HttpResponse::Json(rpc::Dump(DescribeAttempt(attempt)));
+      [this](const AttemptReport& attempt) {
+        return HttpResponse::Json(rpc::Dump(DescribeAttempt(attempt, core_.links())));
       });
 }
 

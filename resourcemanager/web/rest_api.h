@@ -4,25 +4,12 @@
 #include <vector>
 
 #include "resourcemanager/core.h"
-#include "rpc/http/server.h"
+#include "resourcemanager/web/call.h"
 #include "rpc/net/worker_pool.h"
-#include "rpc/security/audit.h"
 
 namespace heddle::resourcemanager::web {
 
 struct Scene;
-
-// A request from a caller who has been let in.
-struct Call {
-  // Call it once. It also writes to the audit log.
-  void Finish(Result<rpc::HttpResponse> response);
-
-  rpc::HttpRequest request;
-  rpc::AuditEntry entry;  // It has the caller.
-  rpc::HttpReply reply;
-  bool is_change = false;
-  std::vector<std::string> names;  // The variable parts of its path.
-};
 
 // Hadoop's REST API, /jmx and /metrics. Answers are put into text on a thread of their own, so
 // that a long one does not hold up grants.

@@ -16,6 +16,10 @@ inline constexpr GrpcMethod<v1::KillRequest, v1::Application> kKill{"/heddle.v1.
                                                                     true};
 inline constexpr GrpcMethod<v1::ListRequest, v1::ListResponse> kList{
     "/heddle.v1.Applications/List"};
+inline constexpr GrpcMethod<v1::GetRequest, v1::History> kGetHistory{
+    "/heddle.v1.Applications/GetHistory"};
+inline constexpr GrpcMethod<v1::PlanRequest, v1::PlanResponse> kPlan{
+    "/heddle.v1.Applications/Plan"};
 inline constexpr GrpcMethod<v1::ListLogsRequest, v1::ListLogsResponse> kListLogs{
     "/heddle.v1.Applications/ListLogs"};
 inline constexpr GrpcMethod<v1::ReadLogsRequest, v1::ReadLogsResponse> kReadLogs{
@@ -31,8 +35,14 @@ inline constexpr GrpcMethod<v1::StartRequest, v1::StartResponse> kStart{"/heddle
 inline constexpr GrpcMethod<v1::FinishRequest, v1::FinishResponse> kFinish{
     "/heddle.v1.Masters/Finish"};
 
+inline constexpr GrpcMethod<v1::StatusRequest, v1::ClusterStatus> kGetStatus{
+    "/heddle.v1.Cluster/GetStatus"};
+
 inline constexpr GrpcMethod<v1::RefreshRequest, v1::RefreshResponse> kRefresh{
     "/heddle.v1.Admin/Refresh", true};
+using HoldMethod = GrpcMethod<v1::HoldRequest, v1::HoldResponse>;
+inline constexpr HoldMethod kHold{"/heddle.v1.Admin/Hold", true};
+inline constexpr HoldMethod kRelease{"/heddle.v1.Admin/Release", true};
 
 inline constexpr GrpcMethod<v1::ListNodesRequest, v1::NodeList> kListNodes{
     "/heddle.v1.Nodes/ListNodes"};

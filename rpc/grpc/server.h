@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include <google/protobuf/message.h>
+
 #include "common/files.h"
 #include "rpc/grpc/stream.h"
 #include "rpc/net/event_loop.h"
@@ -27,6 +29,12 @@ class GrpcServer {
     std::function<Status(const Origin&)> screen;  // Asked of each connection.
     std::function<Result<Caller>(std::string_view path, const Origin&, const Claim&)> admit;
     std::optional<ClusterCredential> credential;
+  };
+
+  // A method, for those who call it some other way. `call` takes a message like `prototype`.
+  struct Unary {
+    const google::protobuf::Message* prototype = nullptr;
+    std::function<void(std::string_view via, const Caller&, const Message&, Reply)> call;
   };
 
   explicit GrpcServer(Options options) : options_(std::move(options)) {}
@@ -51,14 +59,24 @@ class GrpcServer {
   template <typename Owner, typename Request, typename Response>
   void Serve(GrpcMethod<Request, Response> method, Owner* owner,
              void (Owner::*handler)(const Caller&, const Request&, Reply)) {
+    Unary& unary = unaries_[std::string(method.path)];
+    unary = {&Request::default_instance(),
+             [=](std::string_view via, const Caller& caller, const Message& message, Reply reply) {
+               const auto& request = static_cast<const Request&>(message);
+               AuditEntry entry{via, NameOf(method.path), caller, SubjectOf(request)};
+               (owner->*handler)(caller, request,
+                                 Audited(std::move(entry), method.is_change, std::move(reply)));
+             }};
     ServeRequest(
-        method, [=](const Caller& caller, const Request& request, const Stream& stream) -> Task {
-          AuditEntry entry{"grpc", NameOf(method.path), caller, SubjectOf(request)};
-          (owner->*handler)(caller, request,
-                            Audited(std::move(entry), method.is_change, UnaryReply(stream)));
+        method,
+        [&unary](const Caller& caller, const Request& request, const Stream& stream) -> Task {
+          unary.call("grpc", caller, request, UnaryReply(stream));
           return nullptr;
         });
   }
+
+  // By path.
+  const std::map<std::string, Unary>& unaries() const { return unaries_; }
 
   // Takes over a connection. Call it only after every Serve.
   void Accept(UniqueFd socket);
@@ -77,6 +95,7 @@ class GrpcServer {
 
   const Options options_;
   std::map<std::string, Handler> handlers_;  // By path.
+  std::map<std::string, Unary> unaries_;
   // Connections that are refused go to a server that only refuses, and takes no large message.
   // gRPC cannot be shut down promptly with calls open, so none is ever destroyed.
   std::map<Kind, Backend*> backends_;

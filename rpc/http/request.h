@@ -16,6 +16,8 @@ struct HttpRequest {
   // The same. The values of one that is repeated have commas between.
   std::string Parameter(const std::string& name) const;
   bool is_read() const { return method == "GET" || method == "HEAD"; }
+  // Whether a browser means to show the answer as a page.
+  bool is_navigation() const { return headers.contains("upgrade-insecure-requests"); }
   // If its path is like `pattern`, the parts that stand where that has "*".
   std::optional<std::vector<std::string>> Match(std::string_view pattern) const;
 

@@ -90,6 +90,15 @@ HttpResponse HttpResponse::Json(std::string text) {
   return {"200 OK", std::move(text), {{"Content-Type", "application/json"}}};
 }
 
+HttpResponse HttpResponse::Redirect(const std::string& url) {
+  return {"307 Temporary Redirect", url, {{"Location", url}}};
+}
+
+HttpResponse HttpResponse::Verdict(const Status& status) {
+  if (status.ok()) return {"200 OK", "OK\n"};
+  return {"503 Service Unavailable", status.message() + "\n"};
+}
+
 HttpResponse HttpResponse::Of(const Status& failure) {
   const auto [line, class_name] = KindOf(failure.code());
   HttpResponse response = Respond(
@@ -108,6 +117,9 @@ Result<std::unique_ptr<Listener>> ServeHttp(const ListenAddress& where, HttpHand
 }
 
 Result<Claim> ReadClaim(const HttpRequest& request, const std::string& own_host) {
+  if (request.headers.contains(kProxyMark)) {
+    return Status(Code::kDenied, "A tracking URL may not lead to one of the cluster's daemons");
+  }
   const Result<Address> addressed = Address::Parse(ToLower(request.Header("host")), 0);
   const std::string host = addressed.ok() ? addressed->host : "";
   const bool is_number = host.find(':') != std::string::npos ||

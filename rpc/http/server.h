@@ -14,6 +14,9 @@ namespace heddle::rpc {
 
 struct HttpResponse {
   static HttpResponse Json(std::string text);
+  static HttpResponse Redirect(const std::string& url);
+  // For a probe of health.
+  static HttpResponse Verdict(const Status& status);
   // With the status that suits it, and Hadoop's form of an error.
   static HttpResponse Of(const Status& failure);
 
@@ -34,6 +37,10 @@ using HttpHandler = std::function<void(const HttpRequest&, const Origin&, HttpRe
 // Answers one request on each connection, on the main loop. `handler` sees only targets that start
 // with a slash.
 Result<std::unique_ptr<Listener>> ServeHttp(const ListenAddress& where, HttpHandler handler);
+
+// On each request that the web proxy forwards. The kernel would vouch for the proxy's own account,
+// so no daemon serves these.
+inline constexpr const char* kProxyMark = "x-heddle-proxied";
 
 // The name that a request claims, as with Hadoop's simple authentication: by `user.name`, or by the
 // cookie that Greet() has set. Fails if it is addressed to a name that is not `own_host` or this

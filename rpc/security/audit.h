@@ -46,8 +46,9 @@ std::string SubjectOf(const T& message) {
   } else if constexpr (requires { message.container_id(); }) {
     return SubjectOf(message.container_id());
   } else if constexpr (
-      requires { message.nodes(0); } || requires { message.node_labels(0); } ||
-      requires { message.node_to_labels(0); } || requires { message.node_resource_map(0); }) {
+      requires { message.nodes(0); } || requires { message.queue(), message.reason(); } ||
+      requires { message.node_labels(0); } || requires { message.node_to_labels(0); } ||
+      requires { message.node_resource_map(0); }) {
     return message.ShortDebugString();
   } else {
     return "";
