@@ -29,6 +29,30 @@ std::string Describe(const v1::Resources& size) {
                      size.vcores() == 1 ? "" : "s");
 }
 
+Result<std::string> ExpandId(const Client& client, const std::string& id) {
+  if (id.empty() || id.find_first_not_of("0123456789_") != std::string::npos) return id;
+  const size_t split = id.rfind('_') + 1;
+  const std::string end = fmt::format("{}{:04}", split == 0 ? "_" : id.substr(0, split),
+                                      ParseInt(id.substr(split)).value_or(0));
+  v1::ListRequest request;
+  request.set_search(end);
+  request.set_descending(true);
+  ASSIGN_OR_RETURN(const auto response, client.Await(methods::kList, request));
+  std::vector<std::string> ids;
+  for (const v1::Application& each : response.applications()) {
+    if (each.id().ends_with(end) && (ids.empty() || each.state() <= v1::RUNNING))
+      ids.push_back(each.id());
+  }
+  if (ids.size() == 1) return ids[0];
+  if (ids.empty()) return Error(Code::kApplicationNotFound, "No application's id ends in {}", end);
+  return Error(Code::kInvalid, "{} could be {}. Give more of the id", id, Join(ids, " or "));
+}
+
+std::string PlaceOf(const v1::Application& application) {
+  const v1::WaitReason& reason = application.reason();
+  return reason.place() == 0 ? "-" : fmt::format("{}/{}", reason.place(), reason.line_length());
+}
+
 Result<v1::Application> GetApplication(const Client& client, const std::string& id) {
   v1::GetRequest request;
   request.set_application_id(rpc::ValidUtf8(id));
@@ -47,16 +71,20 @@ Status ListApplications(const Client& client, const AppOptions& options) {
   }
   for (const std::string& user : options.users) request.add_users(rpc::ValidUtf8(user));
   for (const std::string& queue : options.queues) request.add_queues(rpc::ValidUtf8(queue));
-  ASSIGN_OR_RETURN(const auto response, client.Await(methods::kList, request));
+  request.set_search(rpc::ValidUtf8(options.search));
+  request.set_limit(options.last);
+  request.set_descending(options.last > 0);
+  ASSIGN_OR_RETURN(auto response, client.Await(methods::kList, request));
+  auto& list = *response.mutable_applications();
+  if (request.descending()) std::reverse(list.pointer_begin(), list.pointer_end());
   if (options.json) {
     PrintJson(response);
     return {};
   }
-  std::vector<std::vector<std::string>> rows = {
-      {"ID", "STATE", "RESULT", "USER", "QUEUE", "TYPE", "SUBMITTED", "NAME"}};
+  Rows rows = {{"ID", "STATE", "RESULT", "USER", "QUEUE", "PLACE", "TYPE", "SUBMITTED", "NAME"}};
   for (const v1::Application& each : response.applications()) {
     rows.push_back({each.id(), v1::ApplicationState_Name(each.state()), ResultOf(each), each.user(),
-                    each.queue(), each.type(), LocalTime(each.submit_time()),
+                    each.queue(), PlaceOf(each), each.type(), LocalTime(each.submit_time()),
                     Truncate(each.name(), 100)});
   }
   PrintTable(rows);
@@ -78,6 +106,7 @@ Status ShowApplication(const Client& client, const AppOptions& options) {
       {"Type", application.type()},
       {"User", application.user()},
       {"Queue", application.queue()},
+      {"Place in line", PlaceOf(application)},
       {"Priority", std::to_string(application.priority())},
       {"Tags", list(application.tags())},
       {"State", v1::ApplicationState_Name(application.state())},
@@ -104,7 +133,12 @@ Status ExplainApplication(const Client& client, const AppOptions& options) {
     return {};
   }
   const std::string state = v1::ApplicationState_Name(application.state());
-  Print(Harmless(fmt::format("{} is {} in {}.", application.id(), state, application.queue())) +
+  const v1::WaitReason& reason = application.reason();
+  const std::string place = reason.place() == 0 ? ""
+                                                : fmt::format(" It is number {} of {} in line.",
+                                                              reason.place(), reason.line_length());
+  Print(Harmless(
+            fmt::format("{} is {} in {}.{}", application.id(), state, application.queue(), place)) +
         "\n");
   std::string text(Trim(application.diagnostics()));
   if (text.empty() && application.state() <= v1::RUNNING) {
@@ -113,12 +147,10 @@ Status ExplainApplication(const Client& client, const AppOptions& options) {
                : "It waits for no container, but its ApplicationMaster has yet to register.";
   }
   if (!text.empty()) Print(Harmless(text, true) + "\n");
-  std::vector<std::vector<std::string>> rows = {{"HOLDER", "USER", "QUEUE", "HOLDS", "FOR"}};
-  for (const v1::WaitReason::Holder& holder : application.reason().holders()) {
-    const int64_t seconds = holder.held_for().seconds();
-    rows.push_back(
-        {holder.application_id(), holder.user(), holder.queue(), Describe(holder.used()),
-         fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)});
+  Rows rows = {{"HOLDER", "USER", "QUEUE", "HOLDS", "FOR"}};
+  for (const v1::WaitReason::Holder& holder : reason.holders()) {
+    rows.push_back({holder.application_id(), holder.user(), holder.queue(), Describe(holder.used()),
+                    FormatSeconds(holder.held_for().seconds())});
   }
   if (rows.size() == 1) return {};
   Print("\n");

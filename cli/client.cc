@@ -14,11 +14,6 @@ constexpr Duration kDialTimeout{2000};
 constexpr Duration kRetryInterval{50};
 constexpr std::chrono::seconds kFailoverWait{15};  // ZooKeeper's default timeout, and some more.
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 Result<rpc::Dialled> AwaitLeader(const std::vector<Address>& managers) {
   const Time start = rpc::Now();
   for (bool has_said = false;; std::this_thread::sleep_for(kRetryInterval)) {
@@ -46,7 +41,7 @@ Client::Client(std::shared_ptr<const Config> config, std::vector<Address> manage
       index_(dialled.index) {}
 
 std::string Client::User() {
-  const std::string name = Variable("HADOOP_USER_NAME");
+  const std::string name = Environment("HADOOP_USER_NAME").value_or("");
   return name.empty() ? Account::Self().name : name;
 }
 
@@ -54,8 +49,8 @@ Client Client::Over(std::shared_ptr<const Config> config, std::vector<Address> m
                     rpc::Dialled dialled) {
   // On its own machine the ResourceManager knows the account.
   const bool is_local = rpc::IsOwnHost(rpc::PeerAddress(dialled.socket.get()).host);
-  rpc::Claim claim{is_local ? Variable("HADOOP_USER_NAME") : User()};
-  if (std::string other = Variable("HADOOP_PROXY_USER"); !other.empty())
+  rpc::Claim claim{is_local ? Environment("HADOOP_USER_NAME").value_or("") : User()};
+  if (std::string other = Environment("HADOOP_PROXY_USER").value_or(""); !other.empty())
     claim = {std::move(other), User()};
   return {std::move(config), std::move(managers), std::move(dialled), std::move(claim)};
 }

@@ -52,9 +52,10 @@ class LocalCluster {
                                          options_.nodes == 1 ? "" : "s", folder_.string());
     if (options_.command.empty()) {
       Print(
-          fmt::format("{}\nCtrl-C stops it. To use it from another shell:\n\n"
+          fmt::format("{}\nIts web UI is at http://{}/cluster\nCtrl-C stops it. To use it from "
+                      "another shell:\n\n"
                       "  export HADOOP_CONF_DIR={}\n",
-                      news, ShellQuote(conf_.native())));
+                      news, web_, ShellQuote(conf_.native())));
       return Supervise(0);
     }
     Remark(news);
@@ -69,8 +70,11 @@ class LocalCluster {
   fs::path LogOf(const std::string& name) const { return folder_ / (name + ".log"); }
 
   Status StartManagers() {
-    SettingsReader reader(Config::LoadDespiteFaults(conf_, resourcemanager::kSiteFiles));
+    Config config = Config::LoadDespiteFaults(conf_, resourcemanager::kSiteFiles);
+    for (const std::string& pair : options_.overrides) RETURN_IF_ERROR(config.Override(pair));
+    SettingsReader reader(config);
     const std::vector<std::string> ids = rpc::ReadManagerIds(reader);  // They report any fault.
+    web_ = rpc::ReadManagerAddress(reader, keys::kWebAddress, ids[0]).address;
     if (options_.ha && ids.size() == 1) {
       return Error(Code::kInvalid, "{} has a cluster without HA. Choose another folder with --dir",
                    folder_.string());
@@ -169,6 +173,7 @@ class LocalCluster {
   const LocalOptions& options_;
   fs::path folder_;
   fs::path conf_;
+  Address web_;
   std::map<pid_t, std::string> names_;
   std::set<std::string> managers_;  // That run.
   std::vector<std::string> dead_nodes_;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include <cstdlib>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -39,7 +38,7 @@ class LogPrinter {
     const std::string title = Harmless(fmt::format("==> {}/{} <==", container, name));
     if (title != title_) Print(fmt::format("{}{}\n", title_.empty() ? "" : "\n", title));
     title_ = title;
-    Print(bytes);
+    Print(IsTerminal() ? Harmless(std::string(bytes), /*multiline=*/true) : bytes);
   }
 
   void Add(const v1::ReadLogsRequest& request, const v1::ReadLogsResponse& response) {
@@ -82,7 +81,7 @@ class Archive {
   Archive(const Config& config, const v1::Application& application) {
     SettingsReader reader(config);
     nodemanager::Variables variables;
-    if (const char* home = std::getenv("HADOOP_HOME")) variables["HADOOP_HOME"] = home;
+    if (const auto home = Environment("HADOOP_HOME")) variables["HADOOP_HOME"] = *home;
     sources_ = nodemanager::SourceSettings::Read(reader, variables);
     aggregation_ = nodemanager::Aggregation::Read(reader, sources_);
     const Result<ApplicationId> id = ApplicationId::Parse(application.id());

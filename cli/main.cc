@@ -12,6 +12,7 @@
 #include "cli/app.h"
 #include "cli/children.h"
 #include "cli/config/commands.h"
+#include "cli/help/help.h"
 #include "cli/local.h"
 #include "cli/local_conf.h"
 #include "cli/logs.h"
@@ -20,6 +21,8 @@
 #include "cli/run/command.h"
 #include "cli/sim/command.h"
 #include "cli/state.h"
+#include "cli/status/plan.h"
+#include "cli/status/status.h"
 #include "nodemanager/node_manager.h"
 #include "resourcemanager/resource_manager.h"
 
@@ -28,10 +31,25 @@ namespace {
 
 constexpr int kUsageError = 2;
 
+CommandHelp HelpOf(const CLI::App& app) {
+  CommandHelp help{app.get_name(), app.get_description(), app.get_footer()};
+  for (const CLI::Option* option : app.get_options()) {
+    CommandHelp::Option& each = help.options.emplace_back();
+    for (const std::string& name : option->get_snames()) each.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) each.names.push_back("--" + name);
+    const std::string type =
+        option->get_option_text().empty() ? option->get_type_name() : option->get_option_text();
+    if (option->get_expected_min() > 0) each.value = type.substr(0, type.find(':'));
+    each.description = option->get_description();
+  }
+  for (const CLI::App* command : app.get_subcommands({})) help.commands.push_back(HelpOf(*command));
+  return help;
+}
+
 class CommandLine {
  public:
   CommandLine() {
-    if (const char* conf = std::getenv("HADOOP_CONF_DIR")) conf_ = conf;
+    conf_ = Environment("HADOOP_CONF_DIR").value_or("");
     app_.set_version_flag("--version", "heddle " HEDDLE_VERSION);
     app_.require_subcommand(0, 1);
     app_.failure_message([](const CLI::App* app, const CLI::Error& error) {
@@ -40,7 +58,9 @@ class CommandLine {
     app_.footer("Try: heddle local -- heddle run --tasks 3 -- hostname");
     AddLocal();
     AddRun();
+    AddStatus();
     AddApp();
+    AddQueue();
     AddNode();
     AddConfig();
     AddSim();
@@ -50,9 +70,12 @@ class CommandLine {
               resourcemanager::kSiteFiles, resourcemanager::Run);
     AddDaemon("nodemanager", "Run a NodeManager in the foreground", nodemanager::kSiteFiles,
               nodemanager::Run);
+    AddHelp();
   }
 
   int Run(int argc, char** argv) {
+    if (argc > 1 && std::string_view(argv[1]) == "__complete")
+      return Suggest({argv + 2, argv + argc});
     try {
       Parse({argv + 1, argv + argc});
     } catch (const CLI::ParseError& error) {
@@ -63,7 +86,9 @@ class CommandLine {
       return kUsageError;
     }
     const Result<int> status = action_();
-    if (!status.ok()) Remark(status.status().message());
+    const bool is_unknown = status.status().code() == Code::kApplicationNotFound;
+    if (!status.ok())
+      Remark(status.status().message() + (is_unknown ? ". Try `heddle app list`" : ""));
     return status.ok() ? *status : EXIT_FAILURE;
   }
 
@@ -153,6 +178,17 @@ class CommandLine {
         "cluster, and exits with the command's status.");
   }
 
+  void AddTasks(CLI::App& command) {
+    AddCount(command, "-n,--tasks", run_.tasks, 100'000'000, "How many copies");
+    command.add_option("--memory", run_.memory, "For each task, in MB or with a unit: 2g")
+        ->type_name("SIZE")
+        ->capture_default_str();
+    command.add_option("--vcores", run_.vcores, "For each task")->capture_default_str();
+    command.add_option("--queue", run_.queue, "The queue to run in")->type_name("QUEUE");
+    command.add_option("--node-label", run_.label_expression, "Run on the nodes with this label")
+        ->type_name("NAME");
+  }
+
   void AddRun() {
     CLI::App& command = Add(app_, "run", "Run a command in containers and show its output",
                             [this]() -> Result<int> {
@@ -165,15 +201,8 @@ class CommandLine {
         "command. The exit status is that of the first task, by index, that failed.");
     AddConf(command);
     command.allow_extras();  // Parse() refuses them, with a hint.
-    AddCount(command, "-n,--tasks", run_.tasks, 100'000'000, "How many copies");
-    command.add_option("--memory", run_.memory, "For each task, in MB or with a unit: 2g")
-        ->type_name("SIZE")
-        ->capture_default_str();
-    command.add_option("--vcores", run_.vcores, "For each task")->capture_default_str();
+    AddTasks(command);
     command.add_option("--name", run_.name, "The application's name (default: the command)");
-    command.add_option("--queue", run_.queue, "The queue to run in");
-    command.add_option("--node-label", run_.label_expression, "Run on the nodes with this label")
-        ->type_name("NAME");
     command.add_option("--priority", run_.priority, "Within its queue, higher goes first")
         ->type_name("N");
     AddRepeated(command, "--tag", run_.tags, "TAG", "Tags the application");
@@ -184,27 +213,99 @@ class CommandLine {
     command.add_flag("--label", run_.label, "Put the task's index before each line");
   }
 
-  CLI::App& AddRemote(CLI::App& parent, const char* name, const char* help,
-                      Status (*function)(const Client&, const AppOptions&)) {
-    CLI::App& command = Add(parent, name, help, [this, function]() -> Result<int> {
+  // `function` takes a client and the options, and returns a Status or an exit status.
+  Action Remote(auto function) {
+    return [this, function]() -> Result<int> {
       ASSIGN_OR_RETURN(const Client client, Connect());
-      RETURN_IF_ERROR(function(client, app_options_));
+      if (!application_.empty()) {
+        ASSIGN_OR_RETURN(app_options_.id, ExpandId(client, application_));
+      }
+      const auto outcome = function(client, app_options_);
+      if constexpr (std::is_same_v<decltype(outcome), const Status>) RETURN_IF_ERROR(outcome);
+      if constexpr (std::is_same_v<decltype(outcome), const Result<int>>) return outcome;
       return 0;
-    });
+    };
+  }
+
+  CLI::App& Reporting(CLI::App& command) {
     AddConf(command);
     command.add_flag("--json", app_options_.json, "Print JSON");
     return command;
   }
 
+  CLI::App& AddRemote(CLI::App& parent, const char* name, const char* help, auto function) {
+    return Reporting(Add(parent, name, help, Remote(function)));
+  }
+
+  void AddStatus() {
+    AddRemote(app_, "status", "Show the cluster's room, work and problems", ShowStatus)
+        .footer("The exit status is 3 if there is a problem.");
+    AddRemote(app_, "top", "Watch the cluster and its largest applications", ShowTop)
+        .footer("Press q to quit. Off a terminal, it prints one screen.");
+    CLI::App& plan =
+        AddRemote(app_, "plan", "Say where containers would land now, or what they lack",
+                  [this](const Client& client, const AppOptions& options) {
+                    return ShowPlan(client, run_, options);
+                  });
+    AddTasks(plan);
+    plan.add_option("--user", app_options_.user, "Whose they would be, if you are an administrator")
+        ->type_name("USER");
+    plan.footer("Nothing is submitted. The exit status is 3 unless all could start now.");
+  }
+
+  void AddQueue() {
+    CLI::App& group =
+        Reporting(AddGroup("queue", "List queues, and hold and release them", Remote(ListQueues)));
+    AddRemote(group, "list", "Show each queue's use against its guarantee and maximum", ListQueues);
+    CLI::App& hold = AddRemote(group, "hold",
+                               "Let what runs go on, and keep the rest waiting in line", HoldQueue);
+    CLI::App& release = AddRemote(group, "release", "Let those that wait start", ReleaseQueue);
+    hold.add_option("--reason", app_options_.reason, "Shown to those who wait");
+    for (CLI::App* command : {&hold, &release}) {
+      command->add_option("queue", app_options_.id, "With all that are beneath it")
+          ->type_name("QUEUE")
+          ->required();
+    }
+  }
+
+  void AddHelp() {
+    Add(app_, "manual", "Print the manual page, for `man -l -`", [this] {
+      Print(ManualPage(HelpOf(app_)));
+      return 0;
+    });
+    CLI::App& completion =
+        Add(app_, "completion", "Print a shell's script for completing commands", [this] {
+          Print(CompletionScript(shell_));
+          return 0;
+        });
+    completion.add_option("shell", shell_, "bash, zsh or fish")
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}).description(""))
+        ->type_name("SHELL")
+        ->required();
+    completion.footer("Try: source <(heddle completion bash)");
+  }
+
+  int Suggest(const std::vector<std::string>& words) {
+    for (size_t i = 1; i + 1 < words.size(); ++i) {
+      if (words[i - 1] == "--conf") conf_ = words[i];
+    }
+    for (const std::string& word : Complete(HelpOf(app_), words, [this] { return Connect(); }))
+      Print(word + "\n");
+    return 0;
+  }
+
   void AddApp() {
-    CLI::App& group = Add(app_, "app", "List, inspect and kill applications", nullptr);
-    group.callback(nullptr)->require_subcommand(1);
+    CLI::App& group =
+        Reporting(AddGroup("app", "List, inspect and kill applications", Remote(ListApplications)));
     CLI::App& list = AddRemote(group, "list", "List applications, oldest first", ListApplications);
     AddRepeated(list, "--state", app_options_.states, "STATE",
                 "Only those accepted, running, finished, failed or killed")
         ->delimiter(',');
     AddRepeated(list, "--user", app_options_.users, "USER", "Only this user's");
     AddRepeated(list, "--queue", app_options_.queues, "QUEUE", "Only those in this queue");
+    list.add_option("--search", app_options_.search,
+                    "Only those with this in their id, name, user, queue, type or tags");
+    AddCount(list, "--last", app_options_.last, INT32_MAX, "Only the latest so many");
     CLI::App& status = AddRemote(group, "status", "Show an application, and why it waits or ended",
                                  ShowApplication);
     CLI::App& kill =
@@ -215,15 +316,15 @@ class CommandLine {
         ->excludes("--json");
     CLI::App& why = AddRemote(app_, "why", "Say what an application waits for", ExplainApplication);
     for (CLI::App* command : {&status, &kill, &logs, &why}) {
-      command->add_option("id", app_options_.id, "Such as application_1700000000000_0001")
+      command->add_option("id", application_, "Such as application_1700000000000_0012, or just 12")
+          ->type_name("APP")
           ->required();
     }
   }
 
   void AddNode() {
-    CLI::App& group =
-        Add(app_, "node", "List nodes, and take them out of service and back", nullptr);
-    group.callback(nullptr)->require_subcommand(1);
+    CLI::App& group = Reporting(
+        AddGroup("node", "List nodes, and take them out of service and back", Remote(ListNodes)));
     AddRemote(group, "list", "List nodes, and why any takes no work", ListNodes);
     CLI::App& cordon = AddRemote(group, "cordon", "Give nodes no new containers", CordonNodes);
     CLI::App& drain =
@@ -233,6 +334,7 @@ class CommandLine {
     for (CLI::App* command : {&cordon, &drain, &uncordon}) {
       command
           ->add_option("nodes", app_options_.nodes, "Each is HOST:PORT, or HOST for all its nodes")
+          ->type_name("NODE")
           ->required();
       if (command != &uncordon)
         command->add_option("--reason", app_options_.reason, "Shown with the nodes");
@@ -357,6 +459,8 @@ class CommandLine {
                 "heddle"};
   Action action_;
   std::string conf_;
+  std::string application_;  // As it was typed.
+  std::string shell_;
   std::vector<std::string> overrides_;
   std::vector<std::string> keys_;
   bool json_ = false;

@@ -25,8 +25,7 @@ std::string Progress(const v1::Node& node) {
 
 void Show(const v1::NodeList& list, const AppOptions& options) {
   if (options.json) return PrintJson(list);
-  std::vector<std::vector<std::string>> rows = {
-      {"NODE", "STATE", "CONTAINERS", "MEMORY", "VCORES", "NOTE"}};
+  Rows rows = {{"NODE", "STATE", "CONTAINERS", "MEMORY", "VCORES", "NOTE"}};
   for (const v1::Node& node : list.nodes()) {
     rows.push_back(
         {node.id(), v1::Node::State_Name(node.state()), std::to_string(node.containers()),

@@ -30,8 +30,19 @@ void PrintJson(const google::protobuf::Message& message);
 // Bytes that are not UTF-8 are replaced.
 void PrintJson(const nlohmann::ordered_json& json);
 
-// In aligned columns.
-void PrintTable(const std::vector<std::vector<std::string>>& rows);
+bool IsTerminal();
+
+using Rows = std::vector<std::vector<std::string>>;
+
+// In aligned columns. On a terminal, unless $NO_COLOR is set, a first row in capitals is bold, and
+// states have colours. Cells are made harmless, and lines are cut to `max_width`.
+std::string FormatTable(const Rows& rows, size_t max_width = SIZE_MAX);
+inline void PrintTable(const Rows& rows) { Print(FormatTable(rows)); }
+
+// "512 MB", "1.5 GB".
+std::string FormatMemory(int64_t memory_mb);
+// "1:02:03".
+std::string FormatSeconds(int64_t seconds);
 
 // `text` without the control characters by which another user's text could drive a terminal.
 // Newlines and tabs stay if `multiline`.

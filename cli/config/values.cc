@@ -27,9 +27,9 @@ struct Row {
 };
 
 // A key has several rows if the daemons read it from different files, or it is also misplaced.
-class Rows {
+class Values {
  public:
-  explicit Rows(const Site& site) : site_(site), secrets_(site.manager.config()) {
+  explicit Values(const Site& site) : site_(site), secrets_(site.manager.config()) {
     for (const std::string& fault : secrets_.faults()) Remark(fault);
     for (const auto& [entry, verdict] : site.findings) {
       const std::string key(Config::CurrentName(entry.written_name));
@@ -139,7 +139,7 @@ Result<int> ShowConfig(const ConfigOptions& options) {
   ASSIGN_OR_RETURN(const Site site, Site::Read(options));
   std::error_code error;
   if (!fs::is_directory(options.folder, error)) return site.manager.status();
-  Rows rows(site);
+  Values rows(site);
   std::vector<std::string> errors = site.errors;
   std::multimap<std::string, Row> chosen;
   for (const std::string& key : options.keys) {

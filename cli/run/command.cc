@@ -45,14 +45,20 @@ Result<v1::Command> MakeCommand(const RunOptions& options) {
 
 }  // namespace
 
-Result<int> RunCommand(const Client& client, const RunOptions& options) {
-  ASSIGN_OR_RETURN(v1::Command command, MakeCommand(options));
+Result<v1::Resources> TaskSize(const RunOptions& options) {
   const Result<int64_t> memory_mb = ParseSize(options.memory, SizeKey::kMb);
   RETURN_IF_ERROR(memory_mb.status().In("--memory"));
+  v1::Resources size;
+  size.set_memory_mb(std::min<int64_t>(*memory_mb, UINT32_MAX));
+  size.set_vcores(options.vcores);
+  return size;
+}
+
+Result<int> RunCommand(const Client& client, const RunOptions& options) {
+  ASSIGN_OR_RETURN(v1::Command command, MakeCommand(options));
   v1::Ask ask;
   ask.set_count(options.tasks);
-  ask.mutable_size()->set_memory_mb(std::min<int64_t>(*memory_mb, UINT32_MAX));
-  ask.mutable_size()->set_vcores(options.vcores);
+  ASSIGN_OR_RETURN(*ask.mutable_size(), TaskSize(options));
   return RunMaster(client, options, std::move(command), std::move(ask));
 }
 

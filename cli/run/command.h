@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/client.h"
+#include "proto/heddle/api.pb.h"
 
 namespace heddle::cli {
 
@@ -28,5 +29,7 @@ struct RunOptions {
 // Acts as the ApplicationMaster of a job, and returns the status of the first of its tasks, by
 // index, that failed. The job cannot outlive this process.
 Result<int> RunCommand(const Client& client, const RunOptions& options);
+
+Result<v1::Resources> TaskSize(const RunOptions& options);
 
 }  // namespace heddle::cli
