@@ -19,6 +19,8 @@ add_subdirectory(resourcemanager)
 add_subdirectory(nodemanager)
 add_subdirectory(cli)
 
+include(cmake/install.cmake)
+
 if(HEDDLE_TESTS)
   add_subdirectory(bench)
 endif()

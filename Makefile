@@ -3,7 +3,7 @@
 TOOLS := $(or $(HEDDLE_TOOLS),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/heddle)
 FUZZ_SECONDS := 600
 
-.PHONY: build run test lint fuzz clean build-tests
+.PHONY: build deb run test lint fuzz clean build-tests
 .NOTPARALLEL:
 
 build:
@@ -15,6 +15,10 @@ run: build
 	build/heddle local --dir build/demo -- build/heddle run --tasks 4 --label -- \
 	  sh -c 'echo "Hello from $$CONTAINER_ID on $$NM_HOST:$$NM_PORT"'
 
+deb: build
+	@scripts/install-packages deb
+	@packaging/make-deb build
+
 build-tests:
 	@scripts/install-packages build test
 	@scripts/install-test-tools
@@ -23,7 +27,7 @@ build-tests:
 
 test: build-tests
 	ctest --test-dir build --no-tests=error --output-on-failure --parallel $$(nproc)
-	"$(TOOLS)/venv/bin/pytest" tests/e2e
+	"$(TOOLS)/venv/bin/pytest" tests/e2e --numprocesses=$$(($$(nproc) + 1)) --maxprocesses=6
 
 lint: build-tests
 	@scripts/install-packages lint

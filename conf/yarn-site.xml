@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <!--
-  A sample for one machine. Daemons and clients can share this folder:
+  Settings for one machine. Daemons and clients can share this folder:
 
     heddle resourcemanager &
     heddle nodemanager &
@@ -8,14 +8,15 @@
   with HADOOP_CONF_DIR set to it.
 -->
 <configuration>
-  <!-- Clients use ports 8030 to 8033 on this host. -->
+  <!-- Clients use ports 8030 to 8033 on this host. Another address opens the daemons to the
+       network, and then each machine needs the same secrets/heddle.pem. -->
   <property>
     <name>yarn.resourcemanager.hostname</name>
     <value>127.0.0.1</value>
   </property>
 
   <!-- What the node offers. Unset, it comes from the machine. Heddle also takes a unit here, as in
-       8g, but Hadoop does not. -->
+       8g, but Hadoop does not.
   <property>
     <name>yarn.nodemanager.resource.memory-mb</name>
     <value>8192</value>
@@ -24,6 +25,7 @@
     <name>yarn.nodemanager.resource.cpu-vcores</name>
     <value>8</value>
   </property>
+  -->
 
   <!-- Smaller containers are raised to the minimum. Those above the maximum are refused. -->
   <property>
