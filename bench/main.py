@@ -10,6 +10,7 @@ import failover
 import latency
 import listing
 import localization
+import pages
 import replay
 from harness import tools
 
@@ -22,6 +23,7 @@ BENCHMARKS = {
     "latency": latency,
     "listing": listing,
     "localization": localization,
+    "pages": pages,
     "replay": replay,
 }
 

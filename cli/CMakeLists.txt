@@ -9,6 +9,10 @@ heddle_folder(
   PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(heddle main.cc)
+# A sanitizer brings an allocator of its own.
+if(NOT "${CMAKE_CXX_FLAGS}" MATCHES -fsanitize AND NOT HEDDLE_FUZZ)
+  target_link_libraries(heddle PRIVATE ${MIMALLOC_LIBRARY})
+endif()
 target_link_libraries(heddle PRIVATE cli CLI11::CLI11)
 target_compile_definitions(heddle PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

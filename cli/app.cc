@@ -1,5 +1,7 @@
 #include "cli/app.h"
 
+#include <thread>
+
 #include <absl/strings/ascii.h>
 #include <fmt/chrono.h>
 
@@ -16,6 +18,31 @@ namespace methods = rpc::methods;
 std::string ResultOf(const v1::Application& application) {
   if (application.final_status() == v1::FINAL_UNDEFINED) return "-";
   return v1::FinalStatus_Name(application.final_status()).substr(std::size("FINAL"));
+}
+
+// protobuf's printer is slow, and builds a tree of all that it is given. So it gets a few at a
+// time, on two threads, and the arrays are spliced.
+void PrintList(v1::ListResponse list) {
+  constexpr int kBatchSize = 256;
+  std::vector<v1::ListResponse> batches(
+      std::max(1, (list.applications_size() + kBatchSize - 1) / kBatchSize));
+  for (int i = 0; i < list.applications_size(); ++i) {
+    batches[i / kBatchSize].add_applications()->Swap(list.mutable_applications(i));
+  }
+  batches.back().set_total(list.total());
+  std::vector<std::string> texts(batches.size());
+  const auto convert = [&](size_t first) {
+    for (size_t i = first; i < texts.size(); i += 2) {
+      std::string& text = texts[i] =
+          rpc::ToJson(std::exchange(batches[i], {}), /*is_indented=*/true);
+      if (i + 1 < texts.size()) text.erase(text.rfind('}', text.rfind(']')) + 1).push_back(',');
+      if (i > 0) text.erase(0, text.find('[') + 1);
+    }
+  };
+  std::thread odd(convert, 1);
+  convert(0);
+  odd.join();
+  for (const std::string& text : texts) Print(text);
 }
 
 }  // namespace
@@ -78,7 +105,7 @@ Status ListApplications(const Client& client, const AppOptions& options) {
   auto& list = *response.mutable_applications();
   if (request.descending()) std::reverse(list.pointer_begin(), list.pointer_end());
   if (options.json) {
-    PrintJson(response);
+    PrintList(std::move(response));
     return {};
   }
   Rows rows = {{"ID", "STATE", "RESULT", "USER", "QUEUE", "PLACE", "TYPE", "SUBMITTED", "NAME"}};

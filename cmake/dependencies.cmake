@@ -32,3 +32,6 @@ set_target_properties(prometheus PROPERTIES IMPORTED_LOCATION ${PROMETHEUS_LIBRA
 
 # The web UI's charts. It is built into the binary.
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+
+# Messages are many small allocations, on which glibc's allocator is slow.
+find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)

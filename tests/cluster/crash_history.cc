@@ -58,9 +58,9 @@ struct Job {
   std::optional<ApplicationState> promised_end;
 };
 
-class History : private Dice {
+class CrashHistory : private Dice {
  public:
-  History(int seed, Planted planted)
+  CrashHistory(int seed, Planted planted)
       : Dice(seed), planted_(planted), has_node_faults_(seed % 3 == 2), settings_(SiteFor(seed)) {
     for (int count = 1 + Below(3); count > 0; --count)
       nodes_.push_back({{fmt::format("n{}", count), 1}});
@@ -449,7 +449,7 @@ class History : private Dice {
 }  // namespace
 
 std::vector<std::string> PlayCrashHistory(int seed, Planted planted) {
-  return History(seed, planted).Play();
+  return CrashHistory(seed, planted).Play();
 }
 
 }  // namespace heddle::cluster

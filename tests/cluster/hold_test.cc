@@ -30,14 +30,14 @@ void End(TestCluster& cluster, const ApplicationId& id) {
 TEST(HoldTest, TwoFinishAndSixKeepTheirPlacesAndStartInOrder) {
   for (const Site& site : {Fair(), Capacity()}) {
     TestCluster cluster(site);
-    cluster.AddNode("n", 5);
-    const std::array running = {cluster.Submit(TestCluster::Managed(2)),
-                                cluster.Submit(TestCluster::Managed(2))};
+    cluster.AddNode("n", 16);
+    const std::array running = {cluster.Submit(TestCluster::Managed(5)),
+                                cluster.Submit(TestCluster::Managed(5))};
     std::vector<ApplicationId> waiting;
-    for (int i = 0; i < 5; ++i) waiting.push_back(cluster.Submit(TestCluster::Managed(3)));
+    for (int i = 0; i < 5; ++i) waiting.push_back(cluster.Submit(TestCluster::Managed(8)));
 
     EXPECT_OK(cluster->Hold("default", kOperator, "new disks").status());
-    waiting.push_back(cluster.Submit(TestCluster::Managed(3)));
+    waiting.push_back(cluster.Submit(TestCluster::Managed(8)));
     for (const ApplicationId& id : running) End(cluster, id);
 
     EXPECT_THAT(Places(cluster, waiting), ElementsAre(1, 2, 3, 4, 5, 6));

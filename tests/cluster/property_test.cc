@@ -11,18 +11,19 @@ using Words = std::vector<std::string>;
 
 constexpr int kSteps = 600;
 
-class History : private Dice {
+class RandomHistory : private Dice {
  public:
-  explicit History(int seed) : Dice(seed), seed_(seed) {}
+  explicit RandomHistory(int seed) : Dice(seed), seed_(seed) {}
 
   void Run() {
-    using Step = void (History::*)();
-    const std::vector<Step> steps = {&History::Join,     &History::Join,     &History::Depart,
-                                     &History::Submit,   &History::Submit,   &History::Call,
-                                     &History::Call,     &History::Call,     &History::Call,
-                                     &History::Call,     &History::Call,     &History::Progress,
-                                     &History::Progress, &History::Progress, &History::End,
-                                     &History::Wait,     &History::Change,   &History::Administer};
+    using Step = void (RandomHistory::*)();
+    const std::vector<Step> steps = {
+        &RandomHistory::Join,     &RandomHistory::Join,     &RandomHistory::Depart,
+        &RandomHistory::Submit,   &RandomHistory::Submit,   &RandomHistory::Call,
+        &RandomHistory::Call,     &RandomHistory::Call,     &RandomHistory::Call,
+        &RandomHistory::Call,     &RandomHistory::Call,     &RandomHistory::Progress,
+        &RandomHistory::Progress, &RandomHistory::Progress, &RandomHistory::End,
+        &RandomHistory::Wait,     &RandomHistory::Change,   &RandomHistory::Administer};
     for (int i = 0; i < kSteps && !testing::Test::HasFailure(); ++i) {
       const int step = Below(static_cast<int>(steps.size()));
       SCOPED_TRACE(fmt::format("step {}, of kind {}", i, step));
@@ -239,7 +240,7 @@ TEST(PropertyTest, InvariantsHoldInAnyHistory) {
   size_t grants = 0;
   for (int seed = 0; seed < Seeds(200) && !HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
-    History history(seed);
+    RandomHistory history(seed);
     history.Run();
     grants += history.grants().size();
   }
@@ -247,8 +248,8 @@ TEST(PropertyTest, InvariantsHoldInAnyHistory) {
 }
 
 TEST(PropertyTest, TheSameCommandsGiveTheSameGrants) {
-  History first(1);
-  History second(1);
+  RandomHistory first(1);
+  RandomHistory second(1);
   first.Run();
   second.Run();
   EXPECT_EQ(first.grants(), second.grants());

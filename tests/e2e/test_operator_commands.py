@@ -11,7 +11,9 @@ import termios
 import pytest
 
 from harness import Cluster, heddle, heddle_shell, ids, queue_files, reports, tools, wait_until
+from harness.api import Api
 from harness.rest import Rest
+from harness.site_files import GRPC_ADDRESS
 
 pytestmark = pytest.mark.heddle_only
 
@@ -209,3 +211,15 @@ def test_the_manual_has_every_command_and_its_options(workspace):
     assert [name for name in commands if f'.SS "heddle {name}"' not in page] == []
     assert '.SS "heddle node drain"' in page
     assert "--deadline TIME" in page
+
+
+def test_a_long_listing_is_whole_in_json(start_cluster):
+    cluster = start_cluster(nodes=0)
+    assert ask(cluster, "app") == {"applications": [], "total": 0}
+    with Api(cluster.resourcemanager.port(GRPC_ADDRESS)) as api:
+        submitted = [api.call("Submit", name="[{]}", tags=["]"]).application_id for _ in range(600)]
+
+    listing = ask(cluster, "app")
+
+    assert [each["id"] for each in listing["applications"]] == submitted
+    assert listing["total"] == 600

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import selectors
 import shlex
 import signal
 import subprocess
@@ -72,11 +73,14 @@ class Process:
         return self._stderr.read_text(errors="replace")
 
     def wait(self, check: bool = True, timeout_s: float = DEADLINE_S) -> Self:
-        try:
-            self._child.wait(timeout_s)
-        except subprocess.TimeoutExpired:
-            self.kill()
-            raise TimeoutError(self._describe(f"still ran after {timeout_s:g} s")) from None
+        # Popen's own timed wait polls, which would add up to 50 ms to what a benchmark measures.
+        if self.returncode is None:
+            with os.fdopen(os.pidfd_open(self.pid)) as exited, selectors.PollSelector() as selector:
+                selector.register(exited, selectors.EVENT_READ)
+                if not selector.select(timeout_s):
+                    self.kill()
+                    raise TimeoutError(self._describe(f"still ran after {timeout_s:g} s"))
+        self._child.wait()
         if check and self.returncode != 0:
             raise AssertionError(self._describe(f"exited with status {self.returncode}"))
         return self
