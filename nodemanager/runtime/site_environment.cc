@@ -96,7 +96,9 @@ SiteEnvironment SiteEnvironment::Read(SettingsReader& reader) {
 }
 
 int JavaVersion(const fs::path& java_home) {
-  const Result<OpenedFile> release = OpenRegularFile(java_home / "release");
+  std::error_code error;
+  // Some packagers build a JDK's folder out of links.
+  const Result<OpenedFile> release = OpenRegularFile(fs::canonical(java_home / "release", error));
   if (!release.ok()) return 0;
   const Result<std::string> text = ReadAt(release->fd, 0, 64 << 10);
   static const RE2 kVersion(R"re((?m)^JAVA_VERSION="(?:1\.)?(\d+))re");

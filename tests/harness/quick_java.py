@@ -54,7 +54,7 @@ def _lay_out(home: Path, jdk: Path, class_paths: dict[str, str]) -> None:
     (home / "bin").mkdir(parents=True)
     (home / "jdk").symlink_to(jdk)
     (home / "bin/javac").symlink_to(jdk / "bin/javac")
-    shutil.copy(jdk / "release", home)  # A node reads the version from it.
+    (home / "release").symlink_to(jdk / "release")  # A node must read the version through it.
     shutil.copy(_LAUNCHER, home / "bin/java")
     for name, class_path in class_paths.items():
         (home / "archives" / name).mkdir(parents=True)
