@@ -18,8 +18,9 @@ std::pair<std::string, int64_t> KeyOf(const cluster::ApplicationReport& report,
     case v1::ListRequest::BY_QUEUE:
       return {report.queue, 0};
     case v1::ListRequest::BY_STATE:
-      return {"", static_cast<int64_t>(report.state) << 32 |
-                      (report.reason ? report.reason->place : 0)};
+      return {"",
+              static_cast<int64_t>(report.state) << 32 |
+                  (report.reason && report.reason->place > 0 ? report.reason->place : INT32_MAX)};
     case v1::ListRequest::BY_MEMORY:
       return {"", report.used.memory_mb()};
     default:

@@ -13,7 +13,17 @@ from harness.gate import Gate
 
 _STARTED = pytest.StashKey[list[Workspace]]()
 # Each worker takes a whole file at a time. These go first, so that none ends long after the others.
-_LONGEST = ("hosts", "spark", "ha", "mapreduce", "scheduling", "conformance", "isolation", "burst")
+_LONGEST = (
+    "hosts",
+    "spark",
+    "ha",
+    "mapreduce",
+    "scheduling",
+    "conformance",
+    "web_ui",
+    "isolation",
+    "burst",
+)
 
 
 def pytest_addoption(parser):

@@ -108,7 +108,7 @@ def test_mapreduce_shows_its_own_ui(cluster, page, folder, gate):
     page.goto(re.search(r"The url to track the job: (\S+)", job.stderr)[1])
     page.get_by_role("link", name=re.compile("^job_")).click()
 
-    expect(page.get_by_text("Job Overview")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="Job Overview")).to_be_visible()
     gate.open()
     job.wait()
 

@@ -114,7 +114,8 @@ async function details(application) {
   const { attempts, containers, left_out } = history;
   const places = containers.length > 0 ? containers : await placesOfLogs(application);
   const master = attempts.findLast((attempt) => attempt.master_container)?.master_container;
-  const wanted = parameter("container") || master;
+  const failed = containers.find((each) => each.exit_status > 0)?.container_id;
+  const wanted = parameter("container") || master || failed;
   const asked = { container_id: parameter("container"), node: parameter("node") };
   const shown = asked.node
     ? asked

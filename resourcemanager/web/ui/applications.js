@@ -1,6 +1,6 @@
 import { call } from "./api.js";
 import { h } from "./dom.js";
-import { clock, count, elapsed, memory } from "./format.js";
+import { clock, count, elapsed, memory, plural } from "./format.js";
 import {
   badge,
   choices,
@@ -28,7 +28,7 @@ const STATES = {
  * @param {Application} application
  */
 export function outcome({ state, final_status, reason }) {
-  if (state === "ACCEPTED") return badge(reason ? "WAITING" : "ACCEPTED");
+  if (state === "ACCEPTED") return badge(reason ? "WAITING" : "STARTING");
   const hasVerdict = state === "FINISHED" && final_status !== "FINAL_UNDEFINED";
   return badge(hasVerdict ? final_status.replace("FINAL_", "") : state);
 }
@@ -67,7 +67,7 @@ const COLUMNS = [
     sort: "-memory",
     style: "number minor",
     cell: ({ used, containers }) =>
-      containers > 0 && [memory(used.memory_mb), h("small", {}, `in ${count(containers)}`)],
+      containers > 0 && [memory(used.memory_mb), h("small", {}, plural(containers, "container"))],
   },
   {
     title: "Submitted",

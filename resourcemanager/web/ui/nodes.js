@@ -42,7 +42,7 @@ const COLUMNS = [
     cell: (node) => [
       node.id,
       h("small", {}, node.rack + (node.label && ` · ${node.label}`)),
-      node.reason !== "" && h("small.reason", {}, `${capitalize(node.state)}: ${note(node)}`),
+      node.reason !== "" && h("small", {}, `${capitalize(node.state)}: ${note(node)}`),
     ],
   },
   { title: "State", sort: "state", cell: ({ state }) => badge(state) },

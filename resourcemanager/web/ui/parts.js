@@ -9,7 +9,7 @@ export const PAGE_ROWS = 50;
 const TONES = {
   RUNNING: "busy",
   SUCCEEDED: "good",
-  ACCEPTED: "wary",
+  STARTING: "busy",
   WAITING: "wary",
   HELD: "wary",
   CORDONED: "wary",

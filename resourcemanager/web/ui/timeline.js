@@ -33,7 +33,7 @@ function ending({ finish_time, exit_status }) {
  * @param {string | undefined} chosen The one whose logs are shown.
  */
 export function timeline(containers, attempts, chosen) {
-  if (containers.length === 0) return h("p.empty", {}, "It has had no container.");
+  if (containers.length === 0) return h("p.empty", {}, "It has no container to show.");
   const stints = containers.filter((each) => "size" in each);
   /** @param {Stint} stint */
   const endOf = (stint) => (stint.finish_time ? Date.parse(stint.finish_time) : Date.now());
