@@ -10,10 +10,10 @@ Container* Containers::GrantNext() {
     Prefetch(&application->usage);
     ContainerId& id = application->mailbox.last_granted;
     ++id.number;
-    Container& container = state_.containers[id];
+    Container& container = state_.containers.Add(id);
     container.id = id;
     container.application = application;
-    state_.containers.prefetch(ContainerId{id.attempt, id.number + 1});
+    state_.containers.Prefetch(ContainerId{id.attempt, id.number + 1});
     return container;
   };
   scheduler::Scheduler::Award award = state_.scheduler.Next(make);
@@ -38,7 +38,7 @@ Container* Containers::GrantNext() {
 
 void Containers::Reinstate(Application& application, const Node& node, const ContainerId& id,
                            const ContainerNews::Grant& grant) {
-  Container& container = state_.containers[id];
+  Container& container = state_.containers.Add(id);
   const scheduler::Pool& pool = *node.room->pool;
   container.id = id;
   container.application = &application;
@@ -141,7 +141,7 @@ void Containers::Remove(Container& container, ContainerExit exit) {
         {id, std::move(exit), has_started ? container.node_name : nullptr});
     state_.Notify(application);
   }
-  state_.containers.erase(id);
+  state_.containers.Erase(id);
 }
 
 }  // namespace heddle::cluster

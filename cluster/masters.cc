@@ -11,6 +11,7 @@ namespace heddle::cluster {
 namespace {
 
 constexpr size_t kMaxUrlBytes = 8192;
+constexpr size_t kMinNodesRemembered = 128;
 
 int32_t NextResponseId(int32_t id) {
   return id == std::numeric_limits<int32_t>::max() ? 0 : id + 1;
@@ -147,7 +148,7 @@ void Masters::Apply(Application& application, const AllocateRequest& request) {
     state_.scheduler.NoteProgress(*application.claim);
   if (request.tracking_url) SetTrackingUrl(attempt, *request.tracking_url);
 
-  for (const ContainerId& id : request.releases) state_.containers.prefetch(id);
+  for (const ContainerId& id : request.releases) state_.containers.Prefetch(id);
   for (const ContainerId& id : request.releases) {
     if (const Container* container = state_.FindContainer(id))
       Prefetch(container->node, scheduler::Node::kHotBytes);
@@ -240,7 +241,10 @@ Allocation Masters::Collect(Application& application) {
 
 GrantedContainer Masters::HandOver(const Container& container) {
   Mailbox& mailbox = container.application->mailbox;
-  if (mailbox.node_token_generation != state_.node_token_generation) {
+  // A token that is sent again does no harm, and an AM may in time see every node.
+  const size_t most = kMinNodesRemembered + 2 * container.application->claim->grants.size();
+  if (mailbox.node_token_generation != state_.node_token_generation ||
+      mailbox.nodes_with_token.size() > most) {
     mailbox.node_token_generation = state_.node_token_generation;
     mailbox.nodes_with_token.clear();
   }

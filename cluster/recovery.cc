@@ -171,7 +171,8 @@ void Recovery::OnJoined(const Node& node, std::span<const ContainerNews> contain
 Recovery::Fate Recovery::FateOf(const ContainerId& id, const NodeId& node) const {
   const auto found = state_.live_applications.find(id.application());
   if (found != state_.live_applications.end() &&
-      (found->second->mailbox.accounted_for.contains(id) || state_.containers.contains(id))) {
+      (found->second->mailbox.accounted_for.contains(id) ||
+       state_.containers.Find(id) != nullptr)) {
     return Fate::kAccountedFor;
   }
   return state_.awaited_nodes.contains(node) ? Fate::kUnknownYet : Fate::kLost;

@@ -94,8 +94,7 @@ Result<const Attempt*> State::FindAttempt(const AttemptId& id) const {
 }
 
 Container* State::FindContainer(const ContainerId& id) {
-  const auto container = containers.find(id);
-  return container == containers.end() ? nullptr : &container->second;
+  return const_cast<Container*>(containers.Find(id));
 }
 
 Application* State::FindHeir(const ContainerId& id) {

@@ -13,9 +13,9 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
-#include <absl/container/node_hash_map.h>
 #include <boost/intrusive/list.hpp>
 
+#include "cluster/container_table.h"
 #include "cluster/records.h"
 #include "cluster/reports/trend.h"
 #include "cluster/settings.h"
@@ -196,7 +196,7 @@ struct State {
 
   std::map<ApplicationId, Application> applications;
   absl::flat_hash_map<ApplicationId, Application*> live_applications;  // Those with a claim.
-  absl::node_hash_map<ContainerId, Container> containers;
+  ContainerTable<Container> containers;
   std::deque<ApplicationId> completed;       // Oldest first.
   std::map<std::string, Outcomes> outcomes;  // By the queue's path.
   int32_t last_application_number = 0;

@@ -24,17 +24,17 @@ Result<OpenedFile> OpenRegularFile(const fs::path& path) {
 }
 
 Result<OpenedFile> OpenRegularFileIn(const fs::path& folder, const fs::path& relative) {
-  const fs::path path = (folder / relative).lexically_normal();
+  const auto path = [&] { return (folder / relative).lexically_normal().string(); };
   UniqueFd fd(open(folder.c_str(), O_PATH | O_CLOEXEC));
   for (auto part = relative.begin(); fd.valid() && part != relative.end();) {
     const char* name = part->c_str();
     const int kind = ++part == relative.end() ? O_RDONLY | O_NONBLOCK : O_PATH | O_DIRECTORY;
     fd = UniqueFd(openat(fd.get(), name, kind | O_NOFOLLOW | O_CLOEXEC));
   }
-  if (!fd.valid()) return ErrnoError("open " + path.string());
+  if (!fd.valid()) return ErrnoError("open " + path());
   struct stat info {};
   if (fstat(fd.get(), &info) != 0 || !S_ISREG(info.st_mode)) {
-    return Error(Code::kFailed, "{} is not a regular file", path.string());
+    return Error(Code::kFailed, "{} is not a regular file", path());
   }
   return OpenedFile{std::move(fd), static_cast<uint64_t>(info.st_size)};
 }

@@ -178,7 +178,8 @@ inline const DurationKey kGrantExpiry{
     "A container not started in this time is taken back."};
 inline const DurationKey kHeartbeatInterval{
     "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "1000", 1ms, 1ms,
-    "How often a node says that it lives. No work waits for it."};
+    "How often a node says that it lives. No work waits for it. It doubles at 4,000 nodes, and "
+    "again each time that they double."};
 inline const DurationKey kMasterKeyRoll{
     "yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs", "86400", 1s, 1s,
     "How often the key of ApplicationMasters' tokens changes."};

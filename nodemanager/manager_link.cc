@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <random>
 
 #include <glog/logging.h>
 
@@ -66,7 +67,7 @@ void ManagerLink::Open(rpc::Dialled dialled) {
   *message.mutable_hello() = handlers_.describe_node();
   Send(message);
   unanswered_beats_ = 1;
-  Beat(kWelcomeTimeout);
+  Beat(kWelcomeTimeout, kWelcomeTimeout);
 }
 
 Status ManagerLink::Receive(std::string_view bytes) {
@@ -78,8 +79,10 @@ Status ManagerLink::Receive(std::string_view bytes) {
     LOG(INFO) << "Joined the ResourceManager at " << settings_.managers[manager_].ToString();
     failing_since_.reset();
     next_warning_ = {};
-    if (!leaving_) Beat(Duration(message.welcome().heartbeat_interval_ms()));
+    if (!leaving_) Pace(Duration(message.welcome().heartbeat_interval_ms()));
   }
+  if (message.has_heartbeat_interval_ms() && !leaving_)
+    Pace(Duration(message.heartbeat_interval_ms()));
   handlers_.on_message(message);
   return {};
 }
@@ -103,12 +106,17 @@ Status ManagerLink::CheckWelcome(const node::ManagerMessage& message) {
   return {};
 }
 
-void ManagerLink::Beat(Duration interval) {
-  timer_.After(interval, [this, interval] {
+// Many nodes are told at one moment, and must not then all call at one moment.
+void ManagerLink::Pace(Duration interval) {
+  Beat(Duration(std::random_device()() % std::max<int64_t>(interval.count(), 1)), interval);
+}
+
+void ManagerLink::Beat(Duration delay, Duration interval) {
+  timer_.After(delay, [this, interval] {
     // A paused process or a dead host breaks no connection.
     if (unanswered_beats_++ > 0 && settings_.managers.size() > 1) Dial();
     Send({});
-    Beat(interval);
+    Beat(interval, interval);
   });
 }
 

@@ -45,7 +45,8 @@ class ManagerLink {
   Status Receive(std::string_view bytes);
   Status CheckWelcome(const node::ManagerMessage& message);
   void OnBreak(const Status& status);
-  void Beat(Duration interval);
+  void Pace(Duration interval);
+  void Beat(Duration delay, Duration interval);
 
   const Settings& settings_;
   const std::optional<rpc::ClusterCredential> credential_;

@@ -163,6 +163,7 @@ class NodeManager {
         return web_.OnVerdict(order.verdict());
       case node::ManagerMessage::kDismissal:
         return ShutDown({Code::kDenied, "The node is decommissioned, as " + order.dismissal()});
+      case node::ManagerMessage::kHeartbeatIntervalMs:  // The link has seen to it.
       case node::ManagerMessage::KIND_NOT_SET:
         return;
     }

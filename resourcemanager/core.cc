@@ -33,7 +33,7 @@ Status Core::CheckStorable(const cluster::Submission& submission) const {
 }
 
 void Core::Tell(absl::AnyInvocable<void(cluster::Cluster&)> command) {
-  loop_.Post([this, command = std::move(command)]() mutable {
+  commands_.Post([this, command = std::move(command)]() mutable {
     Advance();
     command(cluster_);
     Settle(nullptr);
@@ -87,8 +87,8 @@ void Core::Settle(Journal::Done reply) {
   std::vector<cluster::Effect> effects = cluster_.Settle();
   cluster::Changes changes = cluster_.recovery().TakeChanges();
   if (reply || !effects.empty() || !changes.empty()) {
-    rpc::EventLoop::Main().Post([this, changes = std::move(changes), reply = std::move(reply),
-                                 effects = std::move(effects)]() mutable {
+    results_.Post([this, changes = std::move(changes), reply = std::move(reply),
+                   effects = std::move(effects)]() mutable {
       Publish(changes, std::move(reply), std::move(effects));
     });
   }

@@ -9,6 +9,7 @@
 #include "resourcemanager/links.h"
 #include "resourcemanager/store/journal.h"
 #include "rpc/net/event_loop.h"
+#include "rpc/net/outbox.h"
 #include "rpc/reply.h"
 
 namespace heddle::resourcemanager {
@@ -85,7 +86,7 @@ class Core {
  private:
   template <typename Command, typename Done>
   void RunAndStore(Command command, Done done) {
-    loop_.Post([this, command = std::move(command), done = std::move(done)]() mutable {
+    commands_.Post([this, command = std::move(command), done = std::move(done)]() mutable {
       Advance();
       Settle([result = command(cluster_), done = std::move(done)](const Status& stored) mutable {
         done(std::move(result), stored);
@@ -120,9 +121,12 @@ class Core {
   const size_t max_record_bytes_;
   Journal journal_;
 
+  rpc::EventLoop loop_;
+  rpc::Outbox commands_{rpc::EventLoop::Main(), loop_};
+
   // These belong to the core's thread.
   cluster::Cluster cluster_;
-  rpc::EventLoop loop_;
+  rpc::Outbox results_{loop_, rpc::EventLoop::Main()};
   rpc::Timer timer_{loop_};
   Time timer_deadline_ = kNever;
 

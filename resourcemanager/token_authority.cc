@@ -54,14 +54,12 @@ void KeyRing::Roll() {
   on_roll_();
 }
 
-hadoop::Token KeyRing::Sign(const google::protobuf::MessageLite& identifier,
-                            const std::string& kind, const std::string& service) const {
-  hadoop::Token token;
+void KeyRing::Sign(const google::protobuf::MessageLite& identifier, const char* kind,
+                   const std::string& service, hadoop::Token& token) const {
   identifier.SerializeToString(token.mutable_identifier());
   token.set_password(rpc::HmacSha1(keys_.at(current_id_), token.identifier()));
   token.set_kind(kind);
   token.set_service(service);
-  return token;
 }
 
 TokenAuthority::Periods TokenAuthority::Periods::Read(SettingsReader& reader) {
@@ -94,42 +92,44 @@ hadoop::Token TokenAuthority::MasterToken(const AttemptId& attempt) const {
   *identifier.mutable_app_attempt_id() = rpc::ToWire(attempt);
   identifier.set_key_id(master_ring_.current_id());
   // An AM files a token under its service. With none, a new token replaces the old one.
-  return master_ring_.Sign(identifier, "YARN_AM_RM_TOKEN", "");
+  hadoop::Token token;
+  master_ring_.Sign(identifier, "YARN_AM_RM_TOKEN", "", token);
+  return token;
 }
 
-hadoop::Token TokenAuthority::NodeToken(const AttemptId& attempt,
-                                        const cluster::ContainerInfo& container) const {
-  hadoop::NMTokenIdentifier identifier;
-  *identifier.mutable_app_attempt_id() = rpc::ToWire(attempt);
-  *identifier.mutable_node_id() = rpc::ToWire(*container.node);
-  identifier.set_app_submitter(container.user);
-  identifier.set_key_id(node_ring_.current_id());
-  return node_ring_.Sign(identifier, "NMToken", container.node->ToString());
+void TokenAuthority::SignForNode(const AttemptId& attempt, const cluster::ContainerInfo& container,
+                                 hadoop::Token& token) const {
+  rpc::Fill(attempt, *node_identifier_.mutable_app_attempt_id());
+  rpc::Fill(*container.node, *node_identifier_.mutable_node_id());
+  node_identifier_.set_app_submitter(container.user);
+  node_identifier_.set_key_id(node_ring_.current_id());
+  node_ring_.Sign(node_identifier_, "NMToken", container.node->ToString(), token);
 }
 
-hadoop::ContainerTokenIdentifier TokenAuthority::Describe(
-    const cluster::ContainerInfo& container) const {
-  hadoop::ContainerTokenIdentifier identifier;
-  *identifier.mutable_container_id() = rpc::ToWire(container.id);
+void TokenAuthority::Describe(const cluster::ContainerInfo& container,
+                              hadoop::ContainerTokenIdentifier& identifier) const {
+  rpc::Fill(container.id, *identifier.mutable_container_id());
   identifier.set_nm_host_addr(container.node->ToString());
   identifier.set_app_submitter(container.user);
-  *identifier.mutable_resource() = rpc::ToWire(container.size, types_);
+  rpc::Fill(container.size, types_, *identifier.mutable_resource());
   identifier.set_rm_identifier(EpochMs(start_time_));
-  *identifier.mutable_priority() = rpc::PriorityToWire(container.key.priority);
+  identifier.mutable_priority()->set_priority(container.key.priority);
   identifier.set_creation_time(EpochMs(container.created));
   identifier.set_container_type(container.is_master ? hadoop::APPLICATION_MASTER : hadoop::TASK);
   identifier.set_allocation_request_id(container.key.request_id);
   identifier.set_node_label_expression(container.label);
   identifier.set_version(container.version);
   identifier.SetExtension(node::standing, static_cast<int>(container.standing));
-  return identifier;
 }
 
-hadoop::Token TokenAuthority::ContainerToken(const cluster::GrantedContainer& container) const {
-  hadoop::ContainerTokenIdentifier identifier = Describe(container);
+void TokenAuthority::SignForContainer(const cluster::GrantedContainer& container,
+                                      hadoop::Token& token) const {
+  hadoop::ContainerTokenIdentifier& identifier = container_identifier_;
+  identifier.Clear();
+  Describe(container, identifier);
   identifier.set_expiry_time_stamp(EpochMs(container.start_by));
   identifier.set_master_key_id(container_ring_.current_id());
-  return container_ring_.Sign(identifier, "ContainerToken", identifier.nm_host_addr());
+  container_ring_.Sign(identifier, "ContainerToken", identifier.nm_host_addr(), token);
 }
 
 Result<std::string> TokenAuthority::MasterPassword(const std::string& identifier) const {

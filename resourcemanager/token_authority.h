@@ -28,8 +28,8 @@ class KeyRing {
   const rpc::SigningKeys& keys() const { return keys_; }
 
   // `identifier` must name current_id().
-  hadoop::Token Sign(const google::protobuf::MessageLite& identifier, const std::string& kind,
-                     const std::string& service) const;
+  void Sign(const google::protobuf::MessageLite& identifier, const char* kind,
+            const std::string& service, hadoop::Token& token) const;
 
  private:
   void Roll();
@@ -69,11 +69,14 @@ class TokenAuthority {
   store::Keys Save() const;
 
   hadoop::Token MasterToken(const AttemptId& attempt) const;
-  hadoop::Token NodeToken(const AttemptId& attempt, const cluster::ContainerInfo& container) const;
-  hadoop::Token ContainerToken(const cluster::GrantedContainer& container) const;
 
+  // These three fill in a blank message, which may be a reused one.
+  void SignForNode(const AttemptId& attempt, const cluster::ContainerInfo& container,
+                   hadoop::Token& token) const;
+  void SignForContainer(const cluster::GrantedContainer& container, hadoop::Token& token) const;
   // What a container token says, for a container that the ResourceManager starts itself.
-  hadoop::ContainerTokenIdentifier Describe(const cluster::ContainerInfo& container) const;
+  void Describe(const cluster::ContainerInfo& container,
+                hadoop::ContainerTokenIdentifier& identifier) const;
 
   // For SASL, which checks the password. Identify() then reads the proven identifier.
   Result<std::string> MasterPassword(const std::string& identifier) const;
@@ -92,6 +95,9 @@ class TokenAuthority {
   KeyRing master_ring_;
   KeyRing node_ring_;
   KeyRing container_ring_;
+  // Reused, to save allocations.
+  mutable hadoop::NMTokenIdentifier node_identifier_;
+  mutable hadoop::ContainerTokenIdentifier container_identifier_;
 };
 
 }  // namespace heddle::resourcemanager

@@ -31,8 +31,8 @@ heddle_folder(
           writable.cc
   USES common proto
   PUBLIC absl::any_invocable glog::glog
-  PRIVATE absl::strings Boost::url CURL::libcurl nlohmann_json::nlohmann_json gRPC::grpc++
-          gRPC::grpc++_reflection OpenSSL::Crypto prometheus re2::re2 RocksDB::rocksdb-shared
-          Threads::Threads)
+  PRIVATE absl::strings absl::synchronization Boost::url CURL::libcurl nlohmann_json::nlohmann_json
+          gRPC::grpc++ gRPC::grpc++_reflection OpenSSL::Crypto prometheus re2::re2
+          RocksDB::rocksdb-shared Threads::Threads)
 set_source_files_properties(http/monitoring.cc PROPERTIES COMPILE_DEFINITIONS
                             HEDDLE_VERSION="${PROJECT_VERSION}")

@@ -7,6 +7,16 @@
 #include "common/text.h"
 
 namespace heddle::rpc {
+namespace {
+
+template <typename Wire, typename... Values>
+Wire Filled(const Values&... values) {
+  Wire wire;
+  Fill(values..., wire);
+  return wire;
+}
+
+}  // namespace
 
 ApplicationId FromWire(const hadoop::ApplicationId& id) {
   return {id.cluster_timestamp(), id.id()};
@@ -22,33 +32,32 @@ ContainerId FromWire(const hadoop::ContainerId& id) {
 
 NodeId FromWire(const hadoop::NodeId& id) { return {id.host(), id.port()}; }
 
-hadoop::ApplicationId ToWire(const ApplicationId& id) {
-  hadoop::ApplicationId wire;
+void Fill(const ApplicationId& id, hadoop::ApplicationId& wire) {
   wire.set_cluster_timestamp(id.cluster_timestamp_ms);
   wire.set_id(id.number);
-  return wire;
 }
 
-hadoop::ApplicationAttemptId ToWire(const AttemptId& id) {
-  hadoop::ApplicationAttemptId wire;
-  *wire.mutable_application_id() = ToWire(id.application);
+void Fill(const AttemptId& id, hadoop::ApplicationAttemptId& wire) {
+  Fill(id.application, *wire.mutable_application_id());
   wire.set_attempt_id(id.number);
-  return wire;
 }
 
-hadoop::ContainerId ToWire(const ContainerId& id) {
-  hadoop::ContainerId wire;
-  *wire.mutable_app_attempt_id() = ToWire(id.attempt);
+void Fill(const ContainerId& id, hadoop::ContainerId& wire) {
+  Fill(id.attempt, *wire.mutable_app_attempt_id());
   wire.set_id(id.number);
-  return wire;
 }
 
-hadoop::NodeId ToWire(const NodeId& id) {
-  hadoop::NodeId wire;
+void Fill(const NodeId& id, hadoop::NodeId& wire) {
   wire.set_host(id.host);
   wire.set_port(id.port);
-  return wire;
 }
+
+hadoop::ApplicationId ToWire(const ApplicationId& id) { return Filled<hadoop::ApplicationId>(id); }
+hadoop::ApplicationAttemptId ToWire(const AttemptId& id) {
+  return Filled<hadoop::ApplicationAttemptId>(id);
+}
+hadoop::ContainerId ToWire(const ContainerId& id) { return Filled<hadoop::ContainerId>(id); }
+hadoop::NodeId ToWire(const NodeId& id) { return Filled<hadoop::NodeId>(id); }
 
 Result<Resources> FromWire(const hadoop::Resource& resource, const ResourceTypes& types) {
   Resources amounts;
@@ -73,8 +82,7 @@ Result<Resources> FromWire(const hadoop::Resource& resource, const ResourceTypes
   return amounts;
 }
 
-hadoop::Resource ToWire(const Resources& amounts, const ResourceTypes& types) {
-  hadoop::Resource wire;
+void Fill(const Resources& amounts, const ResourceTypes& types, hadoop::Resource& wire) {
   wire.set_memory(amounts.memory_mb());
   wire.set_virtual_cores(static_cast<int32_t>(std::min<int64_t>(amounts.vcores(), INT32_MAX)));
   for (int type = 2; type < types.size(); ++type) {
@@ -84,7 +92,10 @@ hadoop::Resource ToWire(const Resources& amounts, const ResourceTypes& types) {
     entry.set_units(types[type].unit);
     entry.set_type(hadoop::COUNTABLE);
   }
-  return wire;
+}
+
+hadoop::Resource ToWire(const Resources& amounts, const ResourceTypes& types) {
+  return Filled<hadoop::Resource>(amounts, types);
 }
 
 hadoop::Priority PriorityToWire(int priority) {
@@ -93,13 +104,15 @@ hadoop::Priority PriorityToWire(int priority) {
   return wire;
 }
 
-hadoop::ContainerStatus ToWire(const ContainerId& id, const ContainerExit& exit) {
-  hadoop::ContainerStatus wire;
-  *wire.mutable_container_id() = ToWire(id);
+void Fill(const ContainerId& id, const ContainerExit& exit, hadoop::ContainerStatus& wire) {
+  Fill(id, *wire.mutable_container_id());
   wire.set_state(hadoop::C_COMPLETE);
   wire.set_exit_status(exit.status);
   wire.set_diagnostics(exit.diagnostics);
-  return wire;
+}
+
+hadoop::ContainerStatus ToWire(const ContainerId& id, const ContainerExit& exit) {
+  return Filled<hadoop::ContainerStatus>(id, exit);
 }
 
 std::string LogsUrl(const std::string& node_web, const ContainerId& id, const std::string& user) {

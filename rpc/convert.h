@@ -29,6 +29,15 @@ hadoop::Priority PriorityToWire(int priority);
 // Of a container that has ended.
 hadoop::ContainerStatus ToWire(const ContainerId& id, const ContainerExit& exit);
 
+// The same, into a blank message. One that has been cleared keeps its parts, so nothing is
+// allocated.
+void Fill(const ApplicationId& id, hadoop::ApplicationId& wire);
+void Fill(const AttemptId& id, hadoop::ApplicationAttemptId& wire);
+void Fill(const ContainerId& id, hadoop::ContainerId& wire);
+void Fill(const NodeId& id, hadoop::NodeId& wire);
+void Fill(const Resources& amounts, const ResourceTypes& types, hadoop::Resource& wire);
+void Fill(const ContainerId& id, const ContainerExit& exit, hadoop::ContainerStatus& wire);
+
 // Where the node with that web address serves a container's logs.
 std::string LogsUrl(const std::string& node_web, const ContainerId& id, const std::string& user);
 

@@ -173,9 +173,7 @@ Result<std::vector<AttemptReport>> Reports::OfAttempts(const ApplicationId& id) 
 
 Result<ContainerInfo> Reports::OfContainer(const ContainerId& id) const {
   RETURN_IF_ERROR(OfAttempt(id.attempt).status());
-  const auto& containers = state_.containers;
-  const auto container = containers.find(id);
-  if (container != containers.end()) return container->second.Info();
+  if (const Container* container = state_.containers.Find(id)) return container->Info();
   return Error(Code::kContainerNotFound, "Container {} has ended, or was never granted", id);
 }
 

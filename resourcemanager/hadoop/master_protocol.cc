@@ -60,8 +60,8 @@ void MasterProtocol::Register(Caller caller,
         if (registration.counts_vcores) response.add_scheduler_resource_types(hadoop::CPU);
         *response.mutable_resource_types() = ToWire(core_.types());
         for (const cluster::GrantedContainer& grant : registration.inherited) {
-          *response.add_containers_from_previous_attempts() =
-              Sign(attempt, grant, *response.mutable_nm_tokens_from_previous_attempts());
+          Sign(attempt, grant, *response.add_containers_from_previous_attempts(),
+               *response.mutable_nm_tokens_from_previous_attempts());
         }
         return response;
       });
@@ -77,24 +77,27 @@ void MasterProtocol::Allocate(Caller caller, const hadoop::AllocateRequest& requ
       [master, command = std::move(*command)](Cluster& cluster) mutable {
         return cluster.masters().Allocate(master.attempt, std::move(command));
       },
-      [this, master](const auto& allocation) { return Encode(master, *allocation); });
+      [this, master](const auto& allocation) -> const auto& {
+        return Encode(master, *allocation);
+      });
 }
 
-hadoop::AllocateResponse MasterProtocol::Encode(const TokenAuthority::Master& master,
-                                                const cluster::Allocation& allocation) const {
-  hadoop::AllocateResponse response;
+const hadoop::AllocateResponse& MasterProtocol::Encode(const TokenAuthority::Master& master,
+                                                       const cluster::Allocation& allocation) {
+  hadoop::AllocateResponse& response = response_;
+  response.Clear();
   response.set_response_id(allocation.response_id);
   response.set_num_cluster_nodes(allocation.node_count);
   *response.mutable_limit() = rpc::ToWire(allocation.headroom, core_.types());
   *response.mutable_application_priority() = rpc::PriorityToWire(allocation.priority);
   for (const cluster::GrantedContainer& grant : allocation.granted) {
-    *response.add_allocated_containers() =
-        Sign(master.attempt, grant, *response.mutable_nm_tokens());
+    Sign(master.attempt, grant, *response.add_allocated_containers(),
+         *response.mutable_nm_tokens());
   }
   for (const cluster::ResizedContainer& resized : allocation.resized) {
     hadoop::UpdatedContainer& update = *response.add_updated_containers();
     update.set_update_type(static_cast<hadoop::ContainerUpdateType>(resized.kind));
-    *update.mutable_container() = Sign(master.attempt, resized, *response.mutable_nm_tokens());
+    Sign(master.attempt, resized, *update.mutable_container(), *response.mutable_nm_tokens());
   }
   for (const cluster::RefusedResize& refused : allocation.refused_resizes) {
     *response.add_update_errors() = ErrorOf(refused, core_.types());
@@ -106,7 +109,7 @@ hadoop::AllocateResponse MasterProtocol::Encode(const TokenAuthority::Master& ma
     *warning.mutable_contract()->add_container()->mutable_id() = rpc::ToWire(id);
   }
   for (const cluster::EndedContainer& ended : allocation.ended) {
-    *response.add_completed_container_statuses() = rpc::ToWire(ended.id, ended.exit);
+    rpc::Fill(ended.id, ended.exit, *response.add_completed_container_statuses());
   }
   for (const cluster::NodeReport& node : allocation.changed_nodes) {
     hadoop::NodeReport& wire = *response.add_updated_nodes() = ToWire(node, core_.types());
@@ -119,24 +122,21 @@ hadoop::AllocateResponse MasterProtocol::Encode(const TokenAuthority::Master& ma
   return response;
 }
 
-hadoop::Container MasterProtocol::Sign(const AttemptId& attempt,
-                                       const cluster::GrantedContainer& grant,
-                                       List<hadoop::NMToken>& node_tokens) const {
-  hadoop::Container container;
-  *container.mutable_id() = rpc::ToWire(grant.id);
-  *container.mutable_node_id() = rpc::ToWire(*grant.node);
+void MasterProtocol::Sign(const AttemptId& attempt, const cluster::GrantedContainer& grant,
+                          hadoop::Container& container, List<hadoop::NMToken>& node_tokens) const {
+  rpc::Fill(grant.id, *container.mutable_id());
+  rpc::Fill(*grant.node, *container.mutable_node_id());
   container.set_node_http_address(grant.node->http_address);
-  *container.mutable_resource() = rpc::ToWire(grant.size, core_.types());
-  *container.mutable_priority() = rpc::PriorityToWire(grant.key.priority);
+  rpc::Fill(grant.size, core_.types(), *container.mutable_resource());
+  container.mutable_priority()->set_priority(grant.key.priority);
   container.set_allocation_request_id(grant.key.request_id);
   container.set_version(grant.version);
-  *container.mutable_container_token() = tokens_.ContainerToken(grant);
+  tokens_.SignForContainer(grant, *container.mutable_container_token());
   if (grant.needs_node_token) {
     hadoop::NMToken& token = *node_tokens.Add();
     *token.mutable_node_id() = container.node_id();
-    *token.mutable_token() = tokens_.NodeToken(attempt, grant);
+    tokens_.SignForNode(attempt, grant, *token.mutable_token());
   }
-  return container;
 }
 
 void MasterProtocol::Finish(Caller caller, const hadoop::FinishApplicationMasterRequest& request,

@@ -26,13 +26,15 @@ class MasterProtocol {
   void Finish(Caller caller, const hadoop::FinishApplicationMasterRequest& request,
               rpc::Reply reply);
 
-  hadoop::AllocateResponse Encode(const TokenAuthority::Master& master,
-                                  const cluster::Allocation& allocation) const;
-  hadoop::Container Sign(const AttemptId& attempt, const cluster::GrantedContainer& grant,
-                         List<hadoop::NMToken>& node_tokens) const;
+  // It is good until the next call.
+  const hadoop::AllocateResponse& Encode(const TokenAuthority::Master& master,
+                                         const cluster::Allocation& allocation);
+  void Sign(const AttemptId& attempt, const cluster::GrantedContainer& grant,
+            hadoop::Container& container, List<hadoop::NMToken>& node_tokens) const;
 
   Core& core_;
   const TokenAuthority& tokens_;
+  hadoop::AllocateResponse response_;  // Reused, to save allocations.
 };
 
 }  // namespace heddle::resourcemanager

@@ -1,5 +1,7 @@
 #include "resourcemanager/nodes/node_links.h"
 
+#include <bit>
+
 #include <glog/logging.h>
 
 #include "common/keys.h"
@@ -19,6 +21,8 @@ namespace effect = cluster::effect;
 // more work, long before it is lost.
 constexpr int kMaxSilentRounds = 3;
 constexpr Duration kShortestRound{1000};
+// A larger cluster's nodes are told to send heartbeats less often.
+constexpr int kMaxNodesPerRound = 4000;
 
 cluster::ContainerNews ReadNews(const hadoop::ContainerStatus& status) {
   cluster::ContainerNews news{rpc::FromWire(status.container_id())};
@@ -76,12 +80,33 @@ NodeLinks::NodeLinks(Core& core, const TokenAuthority& tokens, Racks& racks, Opt
 // It counts rounds and not time, so that a pause of this process is not held against the nodes.
 void NodeLinks::CloseSilentNodes() {
   for (const auto& [id, link] : links_) {
-    if (!link->welcomed || ++link->silent_rounds != kMaxSilentRounds + 1) continue;
+    if (!link->welcomed || link->is_silent) continue;
+    link->rounds_left -= rounds_per_look_;
+    if (link->rounds_left >= 0) continue;
+    link->is_silent = true;
     LOG(WARNING) << "Node " << id.ToString() << " is silent, and gets no work until it is heard";
     SetReachable(id, false);
   }
-  round_.After(std::max(options_.heartbeat_interval, kShortestRound),
+  rounds_per_look_ = Stretch();
+  round_.After(rounds_per_look_ * std::max(options_.heartbeat_interval, kShortestRound),
                [this] { CloseSilentNodes(); });
+}
+
+// A power of two, so that it seldom changes.
+int NodeLinks::Stretch() const {
+  const auto most = core_.settings().node_expiry / 3 / options_.heartbeat_interval;
+  return static_cast<int>(std::clamp<int64_t>(std::bit_ceil(links_.size() / kMaxNodesPerRound + 1),
+                                              1, std::max<int64_t>(most, 1)));
+}
+
+void NodeLinks::Hear(Link& link) {
+  if (std::exchange(link.is_silent, false)) SetReachable(*link.node, true);
+  const int before = std::exchange(link.stretch, Stretch());
+  link.rounds_left = kMaxSilentRounds * std::max({before, link.stretch, rounds_per_look_});
+  if (before == link.stretch || !link.welcomed) return;
+  node::ManagerMessage message;
+  message.set_heartbeat_interval_ms(link.stretch * options_.heartbeat_interval.count());
+  link.stream->Write(message);
 }
 
 void NodeLinks::SetReachable(const NodeId& id, bool is_reachable) {
@@ -121,7 +146,7 @@ Status NodeLinks::Receive(const LinkPtr& link, std::string_view bytes) {
   }
   if (!known) return Greet(link, message.hello());
 
-  if (std::exchange(link->silent_rounds, 0) > kMaxSilentRounds) SetReachable(*known, true);
+  Hear(*link);
   Handle(link, *known, message);
   return {};
 }
@@ -220,22 +245,25 @@ Status NodeLinks::Greet(const LinkPtr& link, const node::Hello& hello) {
 void NodeLinks::Join(const LinkPtr& link, cluster::NodeInventory inventory) {
   const std::string summary =
       fmt::format("Node {} with {}", inventory.id, core_.types().Describe(inventory.capacity));
-  core_.Run([inventory = std::move(inventory)](
-                Cluster& cluster) { return cluster.nodes().Join(inventory); },
-            [this, link, summary](const Status& status) {
-              LOG(INFO) << summary << (status.ok() ? " has joined" : " is refused");
-              if (!status.ok()) return link->stream->Finish(status);
-              node::ManagerMessage message;
-              node::Welcome& welcome = *message.mutable_welcome();
-              welcome.set_cluster_timestamp(EpochMs(core_.start_time()));
-              welcome.set_heartbeat_interval_ms(options_.heartbeat_interval.count());
-              if (options_.term) *welcome.mutable_term() = *options_.term;
-              welcome.set_has_store(core_.has_store());
-              welcome.set_web_url(core_.links().web);
-              *welcome.mutable_keys() = CurrentKeys();
-              link->stream->Write(message);
-              link->welcomed = true;
-            });
+  core_.Run(
+      [inventory = std::move(inventory)](Cluster& cluster) {
+        return cluster.nodes().Join(inventory);
+      },
+      [this, link, summary](const Status& status) {
+        LOG(INFO) << summary << (status.ok() ? " has joined" : " is refused");
+        if (!status.ok()) return link->stream->Finish(status);
+        node::ManagerMessage message;
+        node::Welcome& welcome = *message.mutable_welcome();
+        welcome.set_cluster_timestamp(EpochMs(core_.start_time()));
+        Hear(*link);
+        welcome.set_heartbeat_interval_ms(link->stretch * options_.heartbeat_interval.count());
+        if (options_.term) *welcome.mutable_term() = *options_.term;
+        welcome.set_has_store(core_.has_store());
+        welcome.set_web_url(core_.links().web);
+        *welcome.mutable_keys() = CurrentKeys();
+        link->stream->Write(message);
+        link->welcomed = true;
+      });
 }
 
 void NodeLinks::OnEnd(const LinkPtr& link) {
@@ -261,7 +289,7 @@ void NodeLinks::Send(const NodeId& node, const node::ManagerMessage& message) {
 void NodeLinks::Carry(const effect::StartContainer& effect) {
   node::ManagerMessage message;
   node::StartContainer& start = *message.mutable_start();
-  *start.mutable_grant() = tokens_.Describe(effect.container);
+  tokens_.Describe(effect.container, *start.mutable_grant());
   CHECK(start.mutable_launch()->ParseFromString(*effect.launch));
   if (effect.container.is_master) EquipMaster(effect, *start.mutable_launch());
   Send(*effect.container.node, message);
@@ -298,7 +326,7 @@ void NodeLinks::EquipMaster(const effect::StartContainer& effect, node::Launch& 
 
 void NodeLinks::Carry(const effect::ResizeContainer& effect) {
   node::ManagerMessage message;
-  *message.mutable_resize() = tokens_.Describe(effect.container);
+  tokens_.Describe(effect.container, *message.mutable_resize());
   Send(*effect.container.node, message);
 }
 

@@ -48,7 +48,9 @@ class NodeLinks {
     std::optional<NodeId> node;                       // From its Hello.
     std::optional<std::vector<std::string>> backlog;  // Its messages, while its rack is looked up.
     bool welcomed = false;
-    int silent_rounds = 0;
+    bool is_silent = false;
+    int stretch = 1;      // How many rounds it has been told to leave between heartbeats.
+    int rounds_left = 0;  // Until it counts as silent.
     std::map<uint64_t, rpc::Reply> queries;
   };
   using LinkPtr = std::shared_ptr<Link>;
@@ -62,6 +64,8 @@ class NodeLinks {
   void Handle(const LinkPtr& link, const NodeId& id, const node::NodeMessage& message);
   void CheckReader(const NodeId& id, const node::ReaderCheck& check);
   void CloseSilentNodes();
+  void Hear(Link& link);
+  int Stretch() const;
   void SetReachable(const NodeId& id, bool is_reachable);
   Link* FindWelcomed(const NodeId& node);
   void Send(const NodeId& node, const node::ManagerMessage& message);
@@ -74,6 +78,7 @@ class NodeLinks {
   Options options_;
   absl::flat_hash_map<NodeId, LinkPtr> links_;  // The latest of each node.
   uint64_t last_query_id_ = 0;
+  int rounds_per_look_ = 1;
   rpc::Timer round_;
 };
 

@@ -16,14 +16,17 @@ namespace {
 
 using rpc::HttpResponse;
 
+bool IsWeb(const boost::urls::url_view& url) {
+  return !url.host_address().empty() && (url.scheme() == "http" || url.scheme() == "https");
+}
+
 // What an application has registered.
 struct Site {
   static Result<Site> Parse(const std::string& registered) {
     const std::string text =
         registered.find("://") == std::string::npos ? "http://" + registered : registered;
     const auto url = boost::urls::parse_uri(text);
-    if (!url || url->host_address().empty() ||
-        (url->scheme() != "http" && url->scheme() != "https")) {
+    if (!url || !IsWeb(*url)) {
       return Error(Code::kInvalid, "Its tracking URL, {}, is not a web address", registered);
     }
     Site site{url->host_address(),
@@ -139,8 +142,7 @@ struct Proxy::Exchange {
 
   Result<HttpResponse> Follow(const std::string& text) const {
     const auto url = boost::urls::parse_uri(text);
-    if (!url || !url->scheme().starts_with("http"))
-      return Status(Code::kFailed, "It redirects to no web address");
+    if (!url || !IsWeb(*url)) return Status(Code::kFailed, "It redirects to no web address");
     const std::string resource(url->encoded_resource());
     if (resource.starts_with("/proxy/redirect/")) {
       return Error(Code::kFailed,
@@ -209,15 +211,14 @@ void Proxy::Answer(Call call, Port port) {
 void Proxy::Begin(const ExchangePtr& exchange, const cluster::ApplicationReport& report) {
   Call& call = exchange->call;
   const std::string& registered = report.attempt.endpoint.tracking_url;
-  if (registered.empty() || registered == "N/A" ||
-      report.state > cluster::ApplicationState::kFinished) {
+  const Result<Site> site = Site::Parse(registered);
+  const bool has_history = report.state == cluster::ApplicationState::kFinished && site.ok();
+  if (registered.empty() || registered == "N/A" || (HasEnded(report.state) && !has_history)) {
     const std::string web = exchange->port == Port::kWeb ? "" : OnPort(call.request, web_.port);
     return call.Finish(HttpResponse::Redirect(web + Links::PageOf(report.id)));
   }
-  const Result<Site> site = Site::Parse(registered);
   if (!site.ok()) return call.Finish(site.status());
-  // That is its history server's.
-  if (HasEnded(report.state)) {
+  if (has_history) {
     const std::string url = site->UrlOf(exchange->rest);
     return call.Finish(exchange->port == Port::kWeb ? HttpResponse::Redirect(url)
                                                     : exchange->Follow(url));

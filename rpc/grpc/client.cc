@@ -13,17 +13,8 @@
 namespace heddle::rpc {
 namespace {
 
-grpc::CompletionQueue& Queue() {
-  static grpc::CompletionQueue* const kQueue = [] {
-    auto* queue = new grpc::CompletionQueue;
-    DeliverTags(*queue);
-    return queue;
-  }();
-  return *kQueue;
-}
-
 grpc::ChannelArguments Arguments() {
-  Queue();  // Also starts the library.
+  ShareQueue(/*polls=*/true);  // Also starts the library.
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kMaxGrpcMessageBytes);
   return arguments;
@@ -31,11 +22,13 @@ grpc::ChannelArguments Arguments() {
 
 class ClientStream : public QueuedStream {
  public:
+  ClientStream() : QueuedStream(/*polls=*/true) {}
+
   void Start(const std::shared_ptr<grpc::Channel>& channel, std::string_view path,
              const Claim& claim) {
     if (!claim.user.empty()) context_.AddMetadata(kUserHeader, claim.user);
     if (!claim.proxy.empty()) context_.AddMetadata(kProxyHeader, claim.proxy);
-    stream_ = grpc::GenericStub(channel).PrepareCall(&context_, std::string(path), &Queue());
+    stream_ = grpc::GenericStub(channel).PrepareCall(&context_, std::string(path), &queue());
     stream_->StartCall(Tag([this](bool ok) { ok ? Open() : OnReadsDone(); }));
   }
 

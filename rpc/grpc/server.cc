@@ -58,12 +58,15 @@ class ByteService : public grpc::Service {
 
 class ServerStream : public QueuedStream {
  public:
+  ServerStream() : QueuedStream(/*polls=*/false) {}
+
   // Waits for a call of one method.
-  void Await(ByteService& service, int method, grpc::ServerCompletionQueue& queue, Task on_call) {
+  void Await(ByteService& service, int method, grpc::ServerCompletionQueue& arrivals,
+             Task on_call) {
     context_.AsyncNotifyWhenDone(Tag([this](bool) {
       End(context_.IsCancelled() ? Status(Code::kAborted, "The caller has gone") : Status());
     }));
-    service.RequestAsyncBidiStreaming(method, &context_, &stream_, &queue, &queue,
+    service.RequestAsyncBidiStreaming(method, &context_, &stream_, &queue(), &arrivals,
                                       Tag([this, on_call = std::move(on_call)](bool ok) mutable {
                                         if (!ok) return;
                                         Open();

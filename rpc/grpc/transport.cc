@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <thread>
+#include <vector>
+
+#include <absl/synchronization/mutex.h>
 
 #include "common/text.h"
 #include "rpc/net/event_loop.h"
@@ -60,6 +64,24 @@ void DeliverTags(grpc::CompletionQueue& queue) {
           [done = std::unique_ptr<Done>(static_cast<Done*>(tag)), ok] { (*done)(ok); });
     }
   }).detach();
+}
+
+std::shared_ptr<grpc::CompletionQueue> ShareQueue(bool polls) {
+  constexpr int kMaxHolders = 1024;
+  struct Queue : grpc::CompletionQueue {
+    explicit Queue(bool polls)
+        : CompletionQueue({GRPC_CQ_CURRENT_VERSION, GRPC_CQ_NEXT,
+                           polls ? GRPC_CQ_DEFAULT_POLLING : GRPC_CQ_NON_POLLING}) {}
+  };
+  static auto* const kQueues = new std::map<bool, std::vector<std::shared_ptr<Queue>>>;
+  std::vector<std::shared_ptr<Queue>>& queues = (*kQueues)[polls];
+  for (const auto& queue : queues) {
+    if (queue.use_count() <= kMaxHolders) return queue;
+  }
+  // Debian's Abseil also looks for cycles each time that gRPC takes a lock.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  DeliverTags(*queues.emplace_back(std::make_shared<Queue>(polls)));
+  return queues.back();
 }
 
 void* QueuedStream::Tag(Done done) {

@@ -32,6 +32,13 @@ void* NewTag(absl::AnyInvocable<void(bool ok)> done);
 // 100 ms whenever it has been idle for a second.
 void DeliverTags(grpc::CompletionQueue& queue);
 
+// A queue whose tags are delivered, and which few others hold. Debian's gRPC searches all of a
+// queue's open tags at each completion, so one queue for all nodes would make that quadratic.
+//
+// Only one that `polls` waits on sockets. A server has its own queue for that, and passing the duty
+// among many threads is slow.
+std::shared_ptr<grpc::CompletionQueue> ShareQueue(bool polls);
+
 // gRPC allows one read and one write at a time. This keeps a read going, and queues the writes.
 class QueuedStream : public GrpcStream, public std::enable_shared_from_this<QueuedStream> {
  public:
@@ -40,10 +47,14 @@ class QueuedStream : public GrpcStream, public std::enable_shared_from_this<Queu
   void Finish(const Status& status) override;
 
  protected:
+  explicit QueuedStream(bool polls) : queue_(ShareQueue(polls)) {}
+
   virtual void StartRead(grpc::ByteBuffer* buffer, void* tag) = 0;
   virtual void StartWrite(const grpc::ByteBuffer& buffer, void* tag) = 0;
   virtual void StartFinish(const Status& status, void* tag) = 0;
   virtual void OnReadsDone() = 0;
+
+  grpc::CompletionQueue& queue() const { return *queue_; }
 
   // A tag that keeps this stream alive.
   void* Tag(absl::AnyInvocable<void(bool ok)> done);
@@ -56,6 +67,7 @@ class QueuedStream : public GrpcStream, public std::enable_shared_from_this<Queu
   void Read();
   void Flush();
 
+  const std::shared_ptr<grpc::CompletionQueue> queue_;
   OnMessage on_message_;
   OnEnd on_end_;
   grpc::ByteBuffer incoming_;

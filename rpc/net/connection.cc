@@ -1,5 +1,7 @@
 #include "rpc/net/connection.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 
@@ -79,6 +81,11 @@ void Connection::Flush() {
     if (piece.offset == piece.end) queue_.pop_front();
   }
   if (on_drained_) WhenDrained(std::exchange(on_drained_, nullptr));
+}
+
+void Connection::Cork(bool is_corked) {
+  const int value = is_corked ? 1 : 0;
+  if (socket_) setsockopt(socket_->get(), IPPROTO_TCP, TCP_CORK, &value, sizeof(value));
 }
 
 void Connection::WhenDrained(Task task) {

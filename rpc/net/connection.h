@@ -31,6 +31,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Write(std::string bytes);
   void SendFile(UniqueFd file, uint64_t offset, uint64_t size);
 
+  // While it is corked, only full packets leave.
+  void Cork(bool is_corked);
+
   // Runs `task`, from the loop, once the queue is empty. Replaces any such task.
   void WhenDrained(Task task);
 

@@ -1,20 +1,50 @@
 #include "rpc/security/crypto.h"
 
+#include <array>
+#include <deque>
+#include <memory>
+
 #include <absl/strings/escaping.h>
 #include <glog/logging.h>
 #include <openssl/crypto.h>
-#include <openssl/hmac.h>
+#include <openssl/evp.h>
 #include <openssl/md5.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
 namespace heddle::rpc {
 
+namespace {
+
+// Setting a key up costs several times what signing a token does, so the last few are kept.
+EVP_MAC_CTX* ContextFor(std::string_view key) {
+  constexpr size_t kKeysKept = 8;
+  using Context = std::unique_ptr<EVP_MAC_CTX, decltype(&EVP_MAC_CTX_free)>;
+  static EVP_MAC* const kHmac = EVP_MAC_fetch(nullptr, "HMAC", nullptr);
+  thread_local std::deque<std::pair<std::string, Context>> kept;
+  for (const auto& [known, context] : kept) {
+    if (SameSecret(known, key) && EVP_MAC_init(context.get(), nullptr, 0, nullptr) == 1)
+      return context.get();
+  }
+  if (kept.size() == kKeysKept) kept.pop_front();
+  const auto& [own, context] =
+      kept.emplace_back(key, Context(EVP_MAC_CTX_new(kHmac), EVP_MAC_CTX_free));
+  std::string digest = "SHA1";
+  const std::array parameters = {OSSL_PARAM_construct_utf8_string("digest", digest.data(), 0),
+                                 OSSL_PARAM_construct_end()};
+  CHECK(EVP_MAC_init(context.get(), reinterpret_cast<const uint8_t*>(own.data()), own.size(),
+                     parameters.data()) == 1);
+  return context.get();
+}
+
+}  // namespace
+
 std::string HmacSha1(std::string_view key, std::string_view data) {
+  EVP_MAC_CTX* const context = ContextFor(key);
   std::string mac(SHA_DIGEST_LENGTH, '\0');
-  CHECK(HMAC(EVP_sha1(), key.empty() ? "" : key.data(), static_cast<int>(key.size()),
-             reinterpret_cast<const uint8_t*>(data.data()), data.size(),
-             reinterpret_cast<uint8_t*>(mac.data()), nullptr) != nullptr);
+  size_t size = 0;
+  CHECK(EVP_MAC_update(context, reinterpret_cast<const uint8_t*>(data.data()), data.size()) == 1 &&
+        EVP_MAC_final(context, reinterpret_cast<uint8_t*>(mac.data()), &size, mac.size()) == 1);
   return mac;
 }
 

@@ -98,10 +98,12 @@ class Checker {
   }
 
   bool HasOlderTask(const Grant& grant) const {
-    return std::ranges::any_of(state_.containers, [&](const auto& entry) {
-      const Grant& other = entry.second;
-      return other.seat->parent == grant.seat->parent && !other.is_master &&
-             other.sequence < grant.sequence;
+    const auto is_older = [&](const Grant* other) {
+      return other->seat->parent == grant.seat->parent && !other->is_master &&
+             other->sequence < grant.sequence;
+    };
+    return std::ranges::any_of(grant.seat->app->queue->apps, [&](const auto& entry) {
+      return std::ranges::any_of(entry.second->grants, is_older);
     });
   }
 

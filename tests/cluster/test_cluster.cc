@@ -30,7 +30,7 @@ std::map<std::string, NodeInventory> TestCluster::Restart(const std::optional<Si
     NodeInventory& inventory =
         inventories[id.host] = {id, "", node.rack, node.own_label, node.capacity};
     for (const ContainerId& each : node.Containers()) {
-      const Container& container = old.containers.at(each);
+      const Container& container = *old.containers.Find(each);
       if (container.stage != Container::Stage::kStarted) continue;
       inventory.containers.push_back(
           {each, {}, ContainerNews::Grant{container.size(), container.ask.key}});
