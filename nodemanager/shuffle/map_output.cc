@@ -32,7 +32,7 @@ Result<Found> FindFile(std::span<const fs::path> folders, const std::string& map
 
 Result<Segment> FindSegment(std::span<const fs::path> application_folders, const std::string& map,
                             int32_t reduce) {
-  ASSIGN_OR_RETURN(const Found data, FindFile(application_folders, map, "file.out"));
+  ASSIGN_OR_RETURN(Found data, FindFile(application_folders, map, "file.out"));
   ASSIGN_OR_RETURN(const Found index, FindFile(application_folders, map, "file.out.index"));
   ASSIGN_OR_RETURN(const std::string bytes,
                    ReadAt(index.file.fd, 0, std::min(index.file.size, kMaxIndexBytes)));
@@ -58,6 +58,7 @@ Result<Segment> FindSegment(std::span<const fs::path> application_folders, const
   rpc::AppendVInt(segment.header, static_cast<int64_t>(segment.size));  // The index has it last.
   rpc::AppendVInt(segment.header, static_cast<int64_t>(raw_size));
   rpc::AppendVInt(segment.header, reduce);
+  segment.open = std::move(data.file.fd);
   return segment;
 }
 

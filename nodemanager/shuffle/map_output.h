@@ -16,6 +16,7 @@ struct Segment {
   fs::path file;       // In that.
   uint64_t offset = 0;
   uint64_t size = 0;
+  UniqueFd open;  // The file. It may be closed, and opened again by its path.
 };
 
 // Looks for the map's files in each of the application's folders, and checks the index against its

@@ -18,6 +18,8 @@ namespace {
 constexpr std::chrono::seconds kRequestTimeout{30};
 // A reducer stops reading while it merges what it has.
 constexpr std::chrono::minutes kSendTimeout{30};
+// For one connection. MapReduce asks for no more at once.
+constexpr size_t kMaxOpenFiles = 20;
 
 std::string JobName(const ApplicationId& id) {
   return fmt::format("job_{}_{:04}", id.cluster_timestamp_ms, id.number);
@@ -90,37 +92,47 @@ class ShuffleServer::Client : public rpc::Connection {
     }
     uint64_t length = 0;
     rights_ = job->second.rights;
+    const ActAs owner(rights_);
     for (const std::string& map : request->maps) {
-      const ActAs owner(rights_);
       ASSIGN_OR_RETURN(Segment segment, FindSegment(job->second.folders, map, request->reduce));
       length += segment.header.size() + segment.size;
+      if (segments_.size() >= kMaxOpenFiles) segment.open = {};
       segments_.push_back(std::move(segment));
     }
     keep_alive_ = request->keep_alive || server_.keep_alive_;
     SetReading(false);
     SetTimeout(kSendTimeout);
+    Cork(true);
     Write(Head(Code::kOk, length, keep_alive_,
                fmt::format("ReplyHash: {}\r\n", sign(request->url_hash))));
-    SendNextSegment();
+    SendOpenSegments();
     return {};
   }
 
-  // One at a time, so that a connection holds one file open.
-  void SendNextSegment() {
-    if (segments_.empty()) {
-      if (!keep_alive_) return Close();
-      SetTimeout(kRequestTimeout);
-      SetReading(true);
-      return ServeNext();
+  void SendOpenSegments() {
+    for (; !segments_.empty() && segments_.front().open.valid(); segments_.pop_front()) {
+      Segment& segment = segments_.front();
+      Write(std::move(segment.header));
+      SendFile(std::move(segment.open), segment.offset, segment.size);
     }
-    Segment segment = std::move(segments_.front());
-    segments_.pop_front();
+    WhenDrained([this] { segments_.empty() ? Finish() : OpenNext(); });
+  }
+
+  void OpenNext() {
+    Segment& segment = segments_.front();
     const ActAs owner(rights_);
     Result<OpenedFile> file = OpenRegularFileIn(segment.folder, segment.file);
     if (!file.ok()) return Abort();
-    Write(std::move(segment.header));
-    SendFile(std::move(file->fd), segment.offset, segment.size);
-    WhenDrained([this] { SendNextSegment(); });
+    segment.open = std::move(file->fd);
+    SendOpenSegments();
+  }
+
+  void Finish() {
+    Cork(false);
+    if (!keep_alive_) return Close();
+    SetTimeout(kRequestTimeout);
+    SetReading(true);
+    ServeNext();
   }
 
   const ShuffleServer& server_;

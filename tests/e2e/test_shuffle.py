@@ -1,30 +1,13 @@
 """The shuffle service on the wire, for a job whose token and map output the tests made."""
 
-import base64
 import contextlib
-import hmac
-import http.client
-import struct
-import zlib
 
 import pytest
 
-from harness import Cluster, heddle, ipc, wait_until
-from harness.site_files import CLIENT_ADDRESS, SHUFFLE_PORT
-from harness.waiting import DEADLINE_S
+from harness import Cluster, heddle, shuffle, wait_until
+from harness.shuffle import RAW_SIZE, SECRET, counted, sign
 
-SECRET = b"the job's secret"
 PARTITIONS = {"map_0": [b"warp", b"weft"], "map_1": [b"loom", b""]}
-RAW_SIZE = 100  # Before compression. It differs from the stored size, so that a swap would show.
-
-
-def counted(data):
-    """Hadoop's Text, for up to 127 bytes."""
-    return bytes([len(data)]) + data
-
-
-def sign(text, secret=SECRET):
-    return base64.b64encode(hmac.digest(secret, text.encode(), "sha1")).decode()
 
 
 def record(map_id, reducer):
@@ -32,49 +15,21 @@ def record(map_id, reducer):
     return counted(map_id.encode()) + bytes([len(data), RAW_SIZE, reducer]) + data
 
 
-def write_map_output(folder, partitions):
-    data = index = b""
-    for partition in partitions:
-        index += struct.pack(">qqq", len(data), RAW_SIZE, len(partition))
-        data += partition
-    folder.mkdir(parents=True)
-    (folder / "file.out").write_bytes(data)
-    (folder / "file.out.index").write_bytes(index + struct.pack(">q", zlib.crc32(index)))
-
-
-class Job:
-    """An application whose AM only holds its place on the node, and a reducer's connection."""
+class Job(shuffle.Job):
+    """It has its map output, and a reducer's connection."""
 
     def __init__(self, cluster):
-        token = b"".join(map(counted, [b"identifier", SECRET, b"mapreduce.job", b"service"]))
-        launch = {
-            "command": ["sleep 600"],
-            "service_data": [{"key": "mapreduce_shuffle", "value": token}],
-        }
-        submitted = ipc.submit(
-            cluster.resourcemanager.port(CLIENT_ADDRESS), am_container_spec=launch
-        )
-        number = f"{submitted.cluster_timestamp}_{submitted.id:04}"
-        self.id, self.application = f"job_{number}", f"application_{number}"
-
-        [node] = cluster.nodemanagers
-        started = f"local/usercache/*/appcache/{self.application}/*/launch_container.sh"
-        script = wait_until(lambda: next(node.home.glob(started), None), "the AM to start")
-        self.output = script.parents[1] / "output"
+        super().__init__(cluster)
         for map_id, partitions in PARTITIONS.items():
-            write_map_output(self.output / map_id, partitions)
-        self.connection = http.client.HTTPConnection(
-            "127.0.0.1", node.port(SHUFFLE_PORT), DEADLINE_S
-        )
+            self.write(map_id, partitions)
+        self.connection = self.connect()
 
     def fetch(self, query="reduce=0&map=map_0", method="GET", secret=SECRET, **headers):
         """Returns the response, with its `body` and the request's `url_hash` added."""
-        target = f"/mapOutput?job={self.id}&{query}"
-        url_hash = sign(f"{self.connection.port}{target}", secret)
-        usual = {"name": "mapreduce", "version": "1.0.0", "UrlHash": url_hash}
+        target, usual = self.request(query, secret)
         self.connection.request(method, target, headers=usual | headers)
         response = self.connection.getresponse()
-        response.body, response.url_hash = response.read(), url_hash
+        response.body, response.url_hash = response.read(), usual["UrlHash"]
         return response
 
 
@@ -90,6 +45,12 @@ def job(cluster):
     with contextlib.closing(running.connection):
         yield running
     cluster.run(heddle("app", "kill", running.application))
+
+
+def test_more_maps_than_are_held_open_come_whole(job):
+    response = job.fetch("reduce=0&map=" + ",".join(["map_0", "map_1"] * 25))
+
+    assert response.body == (record("map_0", 0) + record("map_1", 0)) * 25
 
 
 @pytest.mark.parametrize("reducer", [0, 1])
