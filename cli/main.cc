@@ -153,11 +153,13 @@ class CommandLine {
     return {Code::kInvalid, "Name a folder with --conf or $HADOOP_CONF_DIR"};
   }
 
-  // With no folder named, a command looks for the cluster of `heddle local`.
+  // With no folder named, a command looks for the cluster of `heddle local`, and then a package's.
   Result<Client> Connect() const {
-    const fs::path folder = conf_.empty() ? DefaultLocalFolder() / "conf" : fs::path(conf_);
-    std::error_code error;
-    if (conf_.empty() && !fs::exists(folder, error)) return Client::Connect(Config());
+    fs::path folder = conf_;
+    for (const fs::path& usual : {DefaultLocalFolder() / "conf", fs::path("/etc/heddle")}) {
+      if (folder.empty() && access(usual.c_str(), X_OK) == 0) folder = usual;
+    }
+    if (folder.empty()) return Client::Connect(Config());
     ASSIGN_OR_RETURN(const Config config, Config::Load(folder, resourcemanager::kSiteFiles));
     return Client::Connect(config);
   }

@@ -24,7 +24,8 @@ The command line is wrong.
 .SH ENVIRONMENT
 .TP
 .B HADOOP_CONF_DIR
-The folder with yarn\-site.xml. Without it, commands look for the cluster of \fBheddle local\fR.
+The folder with yarn\-site.xml. Without it, commands look for the cluster of \fBheddle local\fR,
+and then in /etc/heddle.
 .TP
 .BR HADOOP_USER_NAME ", " HADOOP_PROXY_USER
 The name to call under, and the user to act for, where the cluster allows that.
