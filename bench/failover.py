@@ -10,6 +10,7 @@ from pathlib import Path
 from harness import Cluster, Peer, Process, ha, ipc, java, site_files, wait_until
 from harness.daemons import Daemon
 from harness.jars import STOCK_SOURCES, build_jar
+from harness.peers import HADOOP_STORE
 from harness.site_files import CLIENT_ADDRESS, Settings
 from report import Figure, Report
 
@@ -25,11 +26,7 @@ _HADOOP_TUNING: Settings = {
 _ON_DISK: Settings = {
     "ipc.client.connect.retry.interval": _RETRY_MS,
     "yarn.resourcemanager.connect.retry-interval.ms": _RETRY_MS,
-    "yarn.resourcemanager.leveldb-state-store.path": "${hadoop.tmp.dir}/leveldb",
-    "yarn.resourcemanager.recovery.enabled": "true",
-    "yarn.resourcemanager.store.class": (
-        "org.apache.hadoop.yarn.server.resourcemanager.recovery.LeveldbRMStateStore"
-    ),
+    **HADOOP_STORE,
 }
 # The harness shortens this, and under HA it is also how long a client sleeps.
 _STOCK_CLIENT: Settings = {"yarn.resourcemanager.connect.retry-interval.ms": 30_000}

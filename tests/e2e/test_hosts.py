@@ -160,6 +160,32 @@ def test_an_unlisted_host_is_refused_on_every_interface(cluster, talker):
     assert sorted(ways) == ["grpc", "http", "http", "ipc", "ipc"]
 
 
+PROXIED = """
+import json, sys, urllib.request as web
+def call(method, **body):
+    url = f"http://host1:8088/heddle.v1.{method}"
+    return json.load(web.urlopen(url, json.dumps(body).encode()))
+job = call("Applications/Submit")
+call("Masters/Register", token=job["master_token"], tracking_url=sys.argv[1])
+try:
+    web.urlopen(f"http://host1:8088/proxy/{job['application_id']}/conf")
+except web.HTTPError as refusal:
+    print(refusal.read().decode())
+call("Applications/Kill", application_id=job["application_id"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("address", "words"),
+    [
+        ("host2:8042", "one of the cluster's daemons"),
+        ("outsider:80", "not a machine of the cluster"),
+    ],
+)
+def test_the_proxy_calls_only_trusted_hosts(cluster, address, words):
+    assert words in cluster.run([sys.executable, "-c", PROXIED, address]).stdout
+
+
 def test_root_of_another_machine_is_not_root_here(cluster):
     with cluster.on("listed"):
         refused = cluster.run(heddle("run", "--", "id"), check=False)

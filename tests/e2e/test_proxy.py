@@ -160,6 +160,16 @@ def test_a_tracking_url_leads_somewhere_in_every_state(cluster, api, port):
     )
 
 
+def test_an_ended_applications_address_is_called_no_more(api, port, site):
+    application, token = pages.register(api, f"localhost:{site.port}")
+    api.call("Finish", token=token, final_status="FINAL_SUCCEEDED")
+
+    assert (
+        web.request(port, f"/proxy/{application}/")[1]["Location"] == f"/cluster/app/{application}"
+    )
+    assert not site.requests
+
+
 def test_a_sites_own_proxy_gets_the_links(start_cluster):
     cluster = start_cluster(nodes=0, settings={"yarn.web-proxy.address": "127.0.0.1"})
     rest = Rest.of(cluster)

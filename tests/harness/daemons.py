@@ -50,7 +50,7 @@ class Daemon(abc.ABC):
         """Waits until an RM serves, or until an NM has joined its RM."""
         # A failure to start is reported here, and need not be reported again at teardown.
         self.expected_to_run = False
-        self.process.wait_until(self._is_ready, f"{self.home.name} was ready")
+        self.process.wait_until(self.is_ready, f"{self.home.name} was ready")
         self.expected_to_run = True
 
     def stop(self) -> None:
@@ -81,7 +81,7 @@ class Daemon(abc.ABC):
     def _spawn(self) -> Process: ...
 
     @abc.abstractmethod
-    def _is_ready(self) -> bool: ...
+    def is_ready(self) -> bool: ...
 
     @abc.abstractmethod
     def _clean_status(self) -> int: ...
@@ -98,7 +98,7 @@ class HeddleDaemon(Daemon):
         finally:
             os.close(writer)
 
-    def _is_ready(self) -> bool:
+    def is_ready(self) -> bool:
         if not self._ready_pipe.closed and select.select([self._ready_pipe], [], [], 0)[0]:
             with self._ready_pipe:
                 self._ready_line = self._ready_pipe.readline()
@@ -113,7 +113,7 @@ class HadoopDaemon(Daemon):
         name = "ResourceManager" if self.role == "resourcemanager" else "NodeManager"
         return self._launch(commands.java(f"org.apache.hadoop.yarn.server.{self.role}.{name}"))
 
-    def _is_ready(self) -> bool:
+    def is_ready(self) -> bool:
         if self.role == "resourcemanager":
             is_standby = self.settings.get("yarn.resourcemanager.ha.id", "rm1") != "rm1"
             words = "in standby state" if is_standby else "Transitioned to active state"

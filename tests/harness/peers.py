@@ -21,6 +21,18 @@ _HADOOP_SETTINGS: Settings = {
     "yarn.node-attribute.fs-store.root-dir": "file://${hadoop.tmp.dir}/node-attributes",
 }
 
+# The defaults reach a higher peak speed than the tests' options. vfork saves a helper process.
+BEST_JVM = ("-Djdk.lang.Process.launchMechanism=VFORK",)
+
+# Its fastest. Heddle has its own store, whatever class is named.
+HADOOP_STORE: Settings = {
+    "yarn.resourcemanager.leveldb-state-store.path": "${hadoop.tmp.dir}/leveldb",
+    "yarn.resourcemanager.recovery.enabled": "true",
+    "yarn.resourcemanager.store.class": (
+        "org.apache.hadoop.yarn.server.resourcemanager.recovery.LeveldbRMStateStore"
+    ),
+}
+
 
 class Peer(enum.StrEnum):
     HEDDLE = "heddle"

@@ -4,6 +4,7 @@ import contextlib
 import ipaddress
 import os
 import struct
+import time
 from pathlib import Path
 
 _TCP_LISTEN = "0A"
@@ -27,6 +28,15 @@ def command_line(pid: int) -> str:
 def resident_mb(pid: int) -> float:
     pages = int(_read(pid, "statm").split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of all its threads, and not of its children."""
+    return time.clock_gettime(~pid << 3 | 2)  # As clock_getcpuclockid() makes it.
+
+
+def peak_resident_mb(pid: int) -> float:
+    return int(_read(pid, "status").partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def listening_hosts(pid: int) -> list[ipaddress.IPv4Address | ipaddress.IPv6Address]:

@@ -40,10 +40,11 @@ std::string Context(const std::string& user) {
   return Frame(-3, {context.SerializeAsString()});
 }
 
-std::string Call(int32_t call_id, const std::string& method, const std::string& request) {
+std::string Call(int32_t call_id, const std::string& method, const std::string& request,
+                 const std::string& protocol) {
   hadoop::RequestHeader names;
   names.set_method_name(method);
-  names.set_declaring_class_protocol_name("Protocol");
+  names.set_declaring_class_protocol_name(protocol);
   names.set_client_protocol_version(1);
   return Frame(call_id, {names.SerializeAsString(), request});
 }

@@ -17,7 +17,8 @@ inline constexpr std::string_view kSaslPreamble{"hrpc\x09\x00\xDF", 7};
 std::string Frame(int32_t call_id, const std::vector<std::string>& parts);
 
 std::string Context(const std::string& user);
-std::string Call(int32_t call_id, const std::string& method, const std::string& request);
+std::string Call(int32_t call_id, const std::string& method, const std::string& request,
+                 const std::string& protocol = "Protocol");
 std::string SaslMessage(hadoop::RpcSasl::SaslState state, const std::string& token = "");
 std::string Sasl(const std::string& message);
 

@@ -51,6 +51,9 @@ public final class Latency {
     try (var doorbell = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       doorbell.setSoTimeout((int) LIMIT.toMillis());
       measure("submit", pause -> submitToRunning(doorbell, pause));
+      try (Master master = client.startMaster()) {
+        measure("start", pause -> startToRunning(master, doorbell, pause));
+      }
     }
     try (Master master = client.startMaster()) {
       // Polling warms the JIT on both sides. Without this, the peer that needs fewer polls would
@@ -81,10 +84,30 @@ public final class Latency {
         SETTLE.toNanos() + ThreadLocalRandom.current().nextLong(heartbeat.toNanos()));
   }
 
-  /** The AM's first act is to connect to this process, so no polling blurs the moment. */
-  private long submitToRunning(ServerSocket doorbell, Runnable pause) throws Exception {
+  /** A command whose first act is to connect to this process, so no polling blurs the moment. */
+  private static String ring(ServerSocket doorbell) {
     String host = doorbell.getInetAddress().getHostAddress();
-    var context = client.managed(": >/dev/tcp/" + host + "/" + doorbell.getLocalPort());
+    return ": >/dev/tcp/" + host + "/" + doorbell.getLocalPort();
+  }
+
+  private static long startToRunning(Master master, ServerSocket doorbell, Runnable pause)
+      throws Exception {
+    Container container = master.obtain(Requests.SMALL);
+    var node = master.node(container);
+    var launch = Requests.launch(ring(doorbell));
+    pause.run();
+
+    long start = System.nanoTime();
+    node.start(container.getContainerToken(), launch);
+    doorbell.accept().close();
+    long elapsed = System.nanoTime() - start;
+
+    master.awaitCompletion(container.getId());
+    return elapsed;
+  }
+
+  private long submitToRunning(ServerSocket doorbell, Runnable pause) throws Exception {
+    var context = client.managed(ring(doorbell));
     pause.run();
 
     long start = System.nanoTime();
