@@ -16,15 +16,14 @@ from playwright.sync_api import Browser
 from harness import browser, heddle, protos, queue_files
 from harness.api import Api
 from harness.cluster import Cluster
-from harness.site_files import GRPC_ADDRESS
+from harness.site_files import GRPC_ADDRESS, Settings
 from report import Table
 
 _QUEUES = 100
 _TASKS = 4  # They fill a node.
-_SETTINGS = {
+_SETTINGS: Settings = {
     # The stand-ins for nodes and AMs send no heartbeats.
     "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "5m",
-    "yarn.scheduler.capacity.maximum-applications": 1_000_000,
 }
 _COMMANDS = ("status", "top", "queue", "node list", "app list", "plan --tasks=1000")
 

@@ -66,7 +66,7 @@ def _measure(peer: Peer, options: argparse.Namespace) -> Measures:
         return count / seconds, 1e6 * cpu_s / count
 
     if options.only in (None, "grants"):
-        capacity = queue_files.capacity(_QUEUE | (_CAPACITY_TUNING if is_hadoop else {}))
+        capacity = queue_files.capacity({**_QUEUE, **(_CAPACITY_TUNING if is_hadoop else {})})
         for name, scheduler, files in (
             ("Fair", queue_files.FAIR, {}),
             ("Capacity", queue_files.CAPACITY, capacity),

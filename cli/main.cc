@@ -31,6 +31,9 @@ namespace {
 
 constexpr int kUsageError = 2;
 
+Result<int> ExitStatusOf(const Status& status) { return status.ok() ? Result<int>(0) : status; }
+Result<int> ExitStatusOf(Result<int> status) { return status; }
+
 CommandHelp HelpOf(const CLI::App& app) {
   CommandHelp help{app.get_name(), app.get_description(), app.get_footer()};
   for (const CLI::Option* option : app.get_options()) {
@@ -222,10 +225,7 @@ class CommandLine {
       if (!application_.empty()) {
         ASSIGN_OR_RETURN(app_options_.id, ExpandId(client, application_));
       }
-      const auto outcome = function(client, app_options_);
-      if constexpr (std::is_same_v<decltype(outcome), const Status>) RETURN_IF_ERROR(outcome);
-      if constexpr (std::is_same_v<decltype(outcome), const Result<int>>) return outcome;
-      return 0;
+      return ExitStatusOf(function(client, app_options_));
     };
   }
 

@@ -99,24 +99,26 @@ void Refresher::Load(cluster::User user, Done done) {
     settings->access.Resolve();
     if (config.ok()) WarnOfRestart(config_, reader);
     const Status read = config.ok() ? rpc::FinishReading(reader) : config.status();
-    // Any thread may post a command.
-    core_.Run(
-        [settings, user, read](cluster::Cluster& cluster) {
-          return read.ok() ? cluster.Refresh(settings->cluster, user) : read;
-        },
-        [this, settings, warnings = audit::AllWarnings(reader),
-         done = std::move(done)](const Status& status) mutable {
-          if (!status.ok()) {
-            const Status refusal = status.In("The queues are as they were");
-            LOG(ERROR) << refusal.message();
-            return done(refusal);
-          }
-          core_.gate().Update(settings->access, settings->cluster.access);
-          LogRules(settings->cluster.policy->rules());
-          watched_ = settings->cluster.policy->rules().watched_file;
-          Watch();
-          done(std::move(warnings));
-        });
+    rpc::EventLoop::Main().Post([this, settings, user, read, warnings = audit::AllWarnings(reader),
+                                 done = std::move(done)]() mutable {
+      core_.Run(
+          [settings, user, read](cluster::Cluster& cluster) {
+            return read.ok() ? cluster.Refresh(settings->cluster, user) : read;
+          },
+          [this, settings, warnings = std::move(warnings),
+           done = std::move(done)](const Status& status) mutable {
+            if (!status.ok()) {
+              const Status refusal = status.In("The queues are as they were");
+              LOG(ERROR) << refusal.message();
+              return done(refusal);
+            }
+            core_.gate().Update(settings->access, settings->cluster.access);
+            LogRules(settings->cluster.policy->rules());
+            watched_ = settings->cluster.policy->rules().watched_file;
+            Watch();
+            done(std::move(warnings));
+          });
+    });
   });
 }
 

@@ -29,7 +29,8 @@ std::string Master::Call(const char* method, const rpc::Message& request) {
 }
 
 void Master::OnData(std::string_view bytes) {
-  rpc::WritableReader reader(input_ += bytes);
+  input_ += bytes;
+  rpc::WritableReader reader(input_);
   reader.Bytes(reader.BigEndian(kLengthBytes));
   if (!reader.ok()) return;
   const std::string whole = std::exchange(input_, {});

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <thread>
 #include <vector>
+
+#include <glog/logging.h>
 
 #include "rpc/net/event_loop.h"
 
@@ -14,6 +17,8 @@ class Outbox {
   Outbox(EventLoop& from, EventLoop& to) : from_(from), to_(to) {}
 
   void Post(Task task) {
+    if (sender_ == std::thread::id()) sender_ = std::this_thread::get_id();
+    CHECK(sender_ == std::this_thread::get_id()) << "An outbox has two senders";
     if (tasks_.empty()) from_.Post([this] { Flush(); });
     tasks_.push_back(std::move(task));
     if (tasks_.size() == kMaxTasks) Flush();
@@ -31,6 +36,7 @@ class Outbox {
 
   EventLoop& from_;
   EventLoop& to_;
+  std::thread::id sender_;
   std::vector<Task> tasks_;
 };
 

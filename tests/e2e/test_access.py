@@ -64,7 +64,7 @@ def test_daemons_listen_only_on_loopback(workspace):
 
     hosts = [procfs.listening_hosts(daemon.pid) for daemon in (manager, node)]
 
-    assert [[host.is_loopback for host in each] for each in hosts] == [[True] * 5, [True] * 3]
+    assert [[host.is_loopback for host in each] for each in hosts] == [[True] * 6, [True] * 3]
     assert reports.runs_a_job(workspace)
 
 

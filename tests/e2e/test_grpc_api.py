@@ -20,7 +20,9 @@ Verdict = protos.enum("heddle.v1.FinalStatus")
 
 SMALL = {"memory_mb": 1024, "vcores": 1}
 FOR_NEWS = {"seconds": int(DEADLINE_S)}
-SERVICES = ["heddle.v1.Applications", "heddle.v1.Masters", "heddle.v1.Admin", "heddle.v1.Nodes"]
+SERVICES = [
+    f"heddle.v1.{name}" for name in ("Applications", "Masters", "Cluster", "Admin", "Nodes")
+]
 
 
 def shell(script):

@@ -277,7 +277,8 @@ def test_a_zookeeper_store_of_version_1_opens_whole(start_ha):
 
     cluster.resourcemanager.start()
 
-    assert reports.application(cluster, expected["id"]) == expected
+    expected["original_tracking_url"] = expected.pop("tracking_url")
+    assert reports.application(cluster, expected["id"]).items() >= expected.items()
     [waiting] = call(cluster.resourcemanager, "List", states=["ACCEPTED"]).applications
     cluster.add_node().start()
     assert "exitCode: 42" in reports.await_state(cluster, waiting.id, "FAILED")["diagnostics"]

@@ -187,7 +187,8 @@ def test_a_store_of_version_1_opens_whole(start_cluster):
 
     cluster.resourcemanager.start()
 
-    assert reports.application(cluster, expected["id"]) == expected
+    expected["original_tracking_url"] = expected.pop("tracking_url")
+    assert reports.application(cluster, expected["id"]).items() >= expected.items()
     # Only a node with the stored label can run it.
     [waiting] = call(cluster, "List", states=["ACCEPTED"]).applications
     cluster.add_node().start()

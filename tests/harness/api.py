@@ -11,6 +11,7 @@ from harness.waiting import DEADLINE_S
 _SERVICES = (
     "heddle.v1.Applications",
     "heddle.v1.Masters",
+    "heddle.v1.Cluster",
     "heddle.v1.Admin",
     "heddle.v1.Nodes",
     "heddle.node.NodeLink",
