@@ -34,7 +34,8 @@ void Master::OnData(std::string_view bytes) {
   reader.Bytes(reader.BigEndian(kLengthBytes));
   if (!reader.ok()) return;
   const std::string whole = std::exchange(input_, {});
-  rpc::WritableReader frame(std::string_view(whole).substr(kLengthBytes));
+  rpc::WritableReader frame(whole);
+  frame.Bytes(kLengthBytes);
   const auto header = *rpc::ParseMessage<hadoop::RpcResponseHeader>(frame.Delimited());
   CHECK_EQ(header.status(), hadoop::RpcResponseHeader::SUCCESS) << header.error_msg();
   std::exchange(on_answer_, nullptr)(frame.Delimited());

@@ -95,8 +95,8 @@ void NodeLinks::CloseSilentNodes() {
 // A power of two, so that it seldom changes.
 int NodeLinks::Stretch() const {
   const auto most = core_.settings().node_expiry / 3 / options_.heartbeat_interval;
-  return static_cast<int>(std::clamp<int64_t>(std::bit_ceil(links_.size() / kMaxNodesPerRound + 1),
-                                              1, std::max<int64_t>(most, 1)));
+  const auto wanted = static_cast<int64_t>(std::bit_ceil(links_.size() / kMaxNodesPerRound + 1));
+  return static_cast<int>(std::clamp<int64_t>(most, 1, wanted));
 }
 
 void NodeLinks::Hear(Link& link) {

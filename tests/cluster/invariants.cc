@@ -97,7 +97,7 @@ class Checker {
     }
   }
 
-  bool HasOlderTask(const Grant& grant) const {
+  static bool HasOlderTask(const Grant& grant) {
     const auto is_older = [&](const Grant* other) {
       return other->seat->parent == grant.seat->parent && !other->is_master &&
              other->sequence < grant.sequence;
