@@ -1,5 +1,7 @@
 #include "resourcemanager/web/rest_api.h"
 
+#include <future>
+
 #include "common/account.h"
 #include "common/text.h"
 #include "resourcemanager/hadoop/report_wire.h"
@@ -54,6 +56,54 @@ HttpResponse DescribePart(const std::string& part, const ApplicationReport& repo
   if (part == "timeout") return Respond({{part, DescribeTimeout(report)}});
   return Respond({{"timeouts", Object({{"timeout", Json::array({DescribeTimeout(report)})}})}});
 }
+
+// Puts applications into text a batch at a time, while later ones are still being read.
+class ApplicationList {
+ public:
+  ApplicationList(Scene scene, rpc::WorkerPool& workers)
+      : scene_(std::move(scene)), workers_(workers) {}
+
+  void Add(const ApplicationReport& report) {
+    ++size_;
+    batch_.reserve(kBatchSize);
+    batch_.push_back(report);
+    if (batch_.size() < kBatchSize) return;
+    std::packaged_task<HttpResponse()> task(
+        [batch = std::exchange(batch_, {}), scene = scene_] { return Render(batch, scene); });
+    earlier_.push_back(task.get_future());
+    workers_.Post(std::move(task));
+  }
+
+  int64_t size() const { return size_; }
+
+  // It waits for the earlier batches, and splices their arrays.
+  HttpResponse Finish() {
+    std::vector<HttpResponse> parts;
+    for (std::future<HttpResponse>& each : earlier_) parts.push_back(each.get());
+    if (parts.empty() || !batch_.empty()) parts.push_back(Render(batch_, scene_));
+    std::string& body = parts[0].body;
+    body.reserve(body.size() * parts.size());
+    for (const HttpResponse& part : std::span(parts).subspan(1)) {
+      body.erase(body.rfind(']')).append(",").append(part.body, part.body.find('[') + 1);
+    }
+    return std::move(parts[0]);
+  }
+
+ private:
+  static constexpr size_t kBatchSize = 256;
+
+  static HttpResponse Render(const std::vector<ApplicationReport>& batch, const Scene& scene) {
+    return rpc::RespondWithList("apps", "app", batch, [&](const ApplicationReport& report) {
+      return DescribeApplication(report, scene);
+    });
+  }
+
+  const Scene scene_;
+  rpc::WorkerPool& workers_;
+  std::vector<ApplicationReport> batch_;
+  std::vector<std::future<HttpResponse>> earlier_;
+  int64_t size_ = 0;
+};
 
 using Change = std::function<Status(cluster::Applications&, const ApplicationId&, const User&)>;
 
@@ -251,22 +301,18 @@ void RestApi::GetApplications(Call call) {
   const std::optional<cluster::ApplicationFilter> filter =
       ReadFilter(*query, call.entry.caller.user);
   if (!filter) return call.Finish(Respond({{"apps", Json::object()}}));
-  const auto reports = std::make_shared<std::deque<ApplicationReport>>();
+  const auto reports = std::make_shared<ApplicationList>(SceneOf(*left_out), renderer_);
   const User user = core_.Identify(call.entry.caller);
   core_.ListApplications(
       user, *filter,
       [reports, verdicts = *verdicts, limit = query->limit()](const ApplicationReport& report) {
         if (verdicts.empty() || std::ranges::count(verdicts, NameOf(report.final_status)) > 0) {
-          reports->push_back(report);
+          reports->Add(report);
         }
-        return limit == 0 || std::ssize(*reports) < limit;
+        return limit == 0 || reports->size() < limit;
       },
-      [this, reports, scene = SceneOf(*left_out), call = std::move(call)]() mutable {
-        Send(std::move(call), Render([reports, scene] {
-               return rpc::RespondWithList("apps", "app", *reports, [&](const auto& report) {
-                 return DescribeApplication(report, scene);
-               });
-             }));
+      [this, reports, call = std::move(call)]() mutable {
+        Send(std::move(call), Render([reports] { return reports->Finish(); }));
       });
 }
 

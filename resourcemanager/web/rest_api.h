@@ -11,7 +11,7 @@ namespace heddle::resourcemanager::web {
 
 struct Scene;
 
-// Hadoop's REST API, /jmx and /metrics. Answers are put into text on a thread of their own, so
+// Hadoop's REST API, /jmx and /metrics. Answers are put into text on threads of their own, so
 // that a long one does not hold up grants.
 class RestApi {
  public:
@@ -51,7 +51,7 @@ class RestApi {
 
   Core& core_;
   const bool aggregates_logs_;
-  rpc::WorkerPool renderer_{1};
+  rpc::WorkerPool renderer_{2};
 };
 
 }  // namespace heddle::resourcemanager::web

@@ -217,9 +217,12 @@ def test_a_long_listing_is_whole_in_json(start_cluster):
     cluster = start_cluster(nodes=0)
     assert ask(cluster, "app") == {"applications": [], "total": 0}
     with Api(cluster.resourcemanager.port(GRPC_ADDRESS)) as api:
-        submitted = [api.call("Submit", name="[{]}", tags=["]"]).application_id for _ in range(600)]
+        submitted = [
+            api.call("Submit", name="[{]}", tags=["]"]).application_id for _ in range(1100)
+        ]
 
     listing = ask(cluster, "app")
 
     assert [each["id"] for each in listing["applications"]] == submitted
-    assert listing["total"] == 600
+    assert listing["total"] == 1100
+    assert [each["id"] for each in Rest.of(cluster).get("apps")["apps"]["app"]] == submitted
