@@ -80,7 +80,8 @@ def _measure(peer: Peer, options: argparse.Namespace) -> Measures:
         # Fair would go through every waiting application at each update.
         calm = {"yarn.scheduler.fair.update-interval-ms": 60_000}
         if is_hadoop:
-            synced = work("submissions", 16, HaCluster, managers=1, nodes=0, settings=calm)
+            alone = {"yarn.resourcemanager.ha.enabled": "false", **calm}
+            synced = work("submissions", 16, HaCluster, managers=1, nodes=0, settings=alone)
             unsynced = work("submissions", 16, nodes=0, settings={**HADOOP_STORE, **calm})
         else:
             many = {"heddle.resourcemanager.max-active-applications": 10_000_000}
