@@ -10,6 +10,7 @@ from harness import heddle, heddle_shell, ids, reports, wait_until
 from harness.daemons import Daemon
 from harness.gate import Gate
 from harness.site_files import NODE_ADDRESS, SHUFFLE_PORT
+from harness.waiting import find
 
 pytestmark = pytest.mark.heddle_only
 
@@ -50,7 +51,7 @@ def test_a_task_runs_on_with_its_files_its_output_and_its_port(start_cluster, en
     assert gate.arrivals() == [task]
     assert cluster.run(where).stdout == ports
     left = ("usercache/*/appcache/*", "heddle-node/keepers/*")
-    wait_until(lambda: not any(any((node.home / "local").glob(each)) for each in left), "tidiness")
+    wait_until(lambda: not any(find(node.home / "local", each) for each in left), "tidiness")
 
 
 def test_a_task_that_ends_meanwhile_has_its_status(start_cluster):

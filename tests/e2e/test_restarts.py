@@ -7,6 +7,7 @@ import pytest
 from harness import heddle_shell, ids, reports, wait_until
 from harness.daemons import Daemon
 from harness.gate import Gate
+from harness.waiting import find
 
 pytestmark = pytest.mark.heddle_only
 
@@ -32,7 +33,7 @@ def await_nodes(cluster, *states):
 
 def await_clean_node(cluster, task):
     folders = f"node-*/local/**/{ids.application_of(task)}"
-    wait_until(lambda: not any(cluster.root.glob(folders)), "the old application's folder to go")
+    wait_until(lambda: not find(cluster.root, folders), "the old application's folder to go")
 
 
 def test_a_node_waits_for_its_resourcemanager(start_cluster):

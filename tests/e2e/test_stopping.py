@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import heddle, heddle_shell, ids, reports, wait_until
+from harness.waiting import find
 
 pytestmark = pytest.mark.heddle_only
 
@@ -32,7 +33,7 @@ def assert_leaves_nothing(cluster, gate):
     tasks = gate.arrivals()
     folders = f"node-*/local/usercache/*/appcache/{ids.application_of(tasks[0])}"
     wait_until(lambda: not any(map(cluster.container_pids, tasks)), "the tasks' processes to end")
-    wait_until(lambda: not any(cluster.root.glob(folders)), "the application's folders to go")
+    wait_until(lambda: not find(cluster.root, folders), "the application's folders to go")
 
 
 def test_a_task_that_ends_takes_its_children_with_it(cluster, gate, job):

@@ -27,6 +27,7 @@ from harness.site_files import (
     WEB_ADDRESS,
     configuration,
 )
+from harness.waiting import find
 
 pytestmark = pytest.mark.heddle_only
 
@@ -188,7 +189,7 @@ def test_no_link_leads_the_node_out_of_a_containers_folders(cluster, folder):
     assert "treasure" not in said + cluster.run(heddle("app", "logs", application)).stdout
     [node] = cluster.nodemanagers
     wait_until(
-        lambda: not list(node.home.glob(f"local/usercache/*/appcache/{application}")), "its removal"
+        lambda: not find(node.home, f"local/usercache/*/appcache/{application}"), "its removal"
     )
     assert sorted(folder.iterdir()) == before
 

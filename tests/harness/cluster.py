@@ -10,6 +10,7 @@ from harness.daemons import Daemon, Role
 from harness.peers import Peer
 from harness.process import kill_each, tail
 from harness.site_files import Settings
+from harness.waiting import find
 from harness.workspace import QUICK_JVM, Workspace
 
 _CONTAINER_LOGS_SHOWN = 8
@@ -77,7 +78,7 @@ class Cluster(Workspace):
 
     def container_logs(self, application_id: str = "*", name: str = "*") -> list[Path]:
         """Log files from all nodes, in the order of their containers' ids."""
-        paths = self.root.glob(f"node-*/logs/{application_id}/*/{name}")
+        paths = find(self.root, f"node-*/logs/{application_id}/*/{name}")
         return sorted(paths, key=lambda path: path.parts[-2:])
 
     def log_tails(self) -> str:
