@@ -95,6 +95,14 @@ def replies(peer, scheduler, settings, files):
         return found
 
 
+def reference_replies(*site):
+    """On a loaded machine Hadoop may never end its first application. Only it gets a second try."""
+    try:
+        return replies(Peer.HADOOP, *site)
+    except TimeoutError:
+        return replies(Peer.HADOOP, *site)
+
+
 def documented():
     table = DOCS.read_text().partition("## Fields that are left out")[2]
     rows = re.findall(r"^\| `(\S+)` \| (.*?) \|", table, re.MULTILINE)
@@ -115,9 +123,8 @@ def documented():
 )
 def test_replies_have_hadoops_fields_and_types(scheduler, settings, files):
     with ThreadPoolExecutor() as pool:
-        hadoop, heddle = pool.map(
-            lambda peer: replies(peer, scheduler, settings, files), (Peer.HADOOP, Peer.HEDDLE)
-        )
+        pending = pool.submit(reference_replies, scheduler, settings, files)
+        heddle, hadoop = replies(Peer.HEDDLE, scheduler, settings, files), pending.result()
 
     lacking, mistyped = collections.defaultdict(set), []
     for (row, call), (status, wanted) in hadoop.items():
